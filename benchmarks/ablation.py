@@ -14,8 +14,8 @@ from scipy.spatial.transform import Rotation
 from threadpoolctl import threadpool_limits
 
 from skelexp import Fusion, Layout
-from skelexp.layouts import builtin_layout
 from skelexp.skeleton import Cleaning
+from skelexp.skeleton.builtin import builtin_layout
 
 KINECT, OPENNI = builtin_layout("kinect_v1"), builtin_layout("openni_15")
 AS_OPENNI = [{"neck": "shoulder_center", "torso": "spine"}.get(name, name) for name in OPENNI.joints]
@@ -53,7 +53,7 @@ POORER = {
 def degraded(dataset, layout, change):
     rng, repair = np.random.default_rng(0), Cleaning(body_size=False)
     clips = [
-        replace(clip, joints=change(repair.apply(clip.joints, KINECT)[0], rng), frame_ids=None)
+        replace(clip, joints=change(repair.apply(clip, KINECT)[0].joints, rng), frame_ids=None)
         for clip in dataset.clips
     ]
     return replace(dataset, clips=clips, layout=layout)

@@ -35,7 +35,7 @@ def rocket_series(dataset, steps=64):
     """(clips, channels, steps): the cleaned joints as seen from the hips, and the hips' own path."""
     hips, series = dataset.layout.weights(["hip_center"]), []
     for clip in dataset.clips:
-        joints = Cleaning().apply(clip.joints, dataset.layout)[0]
+        joints = Cleaning().apply(clip, dataset.layout)[0].joints
         path = hips @ joints
         channels = np.hstack([(joints - path)[:, hips[0] < 1], path - path[0]]).reshape(len(joints), -1)
         times = np.linspace(0, len(joints) - 1, steps)

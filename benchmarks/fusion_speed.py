@@ -29,7 +29,7 @@ def seconds(work):
 def compare(name):
     dataset = SETS[name]().load()
     split = Protocol().splits(dataset)[0]
-    tested = [dataset.clips[index].joints for index in split.test]
+    tested = [dataset.clips[index] for index in split.test]
 
     def fitted():  # with the folds that calibrate its confidence, which MultiRocket does without
         return fit(Workbench(dataset), FIXED, split.train, Protocol().folds)

@@ -24,8 +24,8 @@ from skelexp.datasets.course import Course
 from skelexp.evaluation.selection import select
 from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
+from skelexp.experiment.feature_files import d2_lines
 from skelexp.model.recipe import Recipe
-from skelexp.svm.files import d2_lines
 
 
 @dataclass

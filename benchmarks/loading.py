@@ -18,10 +18,10 @@ from skelexp import HJPD, HOD, RAD, Cust
 from skelexp.datasets.demo import Demo
 from skelexp.datasets.msr_daily import MSRDaily
 from skelexp.datasets.own import CSV
+from skelexp.display.export import long_table
 from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
-from skelexp.reporting.export import long_table
 
 
 def generate(folder, trials):

@@ -15,7 +15,7 @@ _HOMES = {
     "HOD": "representations.hod",
     "BagOfPoses": "representations.bag_of_poses",
     "Fusion": "representations.fusion",
-    "SVM": "svm.settings",
+    "SVM": "classifiers.libsvm.settings",
     "Cleaning": "skeleton",
     "Layout": "skeleton",
     "SkelexpError": "errors",

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skelexp.arrays import as_clips
+from skelexp.classifiers.libsvm.settings import SVM
 from skelexp.errors import ConfigError, DataError
 from skelexp.model.confidence import log_probabilities
 from skelexp.model.file import load_model, model_bytes
@@ -17,8 +17,8 @@ from skelexp.model.trained import Model, Prediction
 from skelexp.options import Between, Options
 from skelexp.representations import builtin_representation
 from skelexp.representations.base import Representation
-from skelexp.skeleton import Array, Cleaning, Clip, Dataset, Layout
-from skelexp.svm.settings import SVM
+from skelexp.skeleton import Array, Cleaning, Dataset, Layout
+from skelexp.skeleton.arrays import as_clips
 
 
 @dataclass(eq=False)
@@ -51,8 +51,8 @@ class Recognizer(Options):
         if len(classes) < 2:
             raise DataError("the clips must show at least two activities")
         clips = [
-            Clip(name=f"clip {index}", joints=joints, label=numbers[index] + 1, subject=str(subjects[index]))
-            for index, joints in enumerate(arrays)
+            replace(clip, label=numbers[index] + 1, subject=str(subjects[index]))
+            for index, clip in enumerate(arrays)
         ]
         names = {number + 1: str(label) for number, label in enumerate(classes)}
         bench = Workbench(Dataset(name="arrays", clips=clips, layout=layout, class_names=names))

@@ -38,7 +38,7 @@ class Project:
         return done.stderr
 
     def client(self):
-        import skelexp.tracking  # noqa: F401, I001  (turns telemetry off)
+        import skelexp.store  # noqa: F401, I001  (turns telemetry off)
         from mlflow import MlflowClient
 
         return MlflowClient(self.env.get("MLFLOW_TRACKING_URI", f"sqlite:///{self.folder}/mlflow.db"))

@@ -66,7 +66,7 @@ def test_python_and_yaml_have_the_same_defaults(name):
     from skelexp.cli.compose import compose
     from skelexp.cli.settings import Settings
     from skelexp.model.recipe import Recipe
-    from skelexp.tracking.record import as_typed
+    from skelexp.store.record import as_typed
 
     recipes = (
         Settings.from_config(compose([f"representation={name}"])).recipe,

@@ -11,8 +11,8 @@ from skelexp.cli.compose import explained, job_config
 from skelexp.cli.job import Job
 from skelexp.cli.settings import Settings
 from skelexp.cli.single import run_single
+from skelexp.display.ranking import Verdict
 from skelexp.errors import describe
-from skelexp.reporting.ranking import Verdict
 from skelexp.resources import CONF
 
 

@@ -7,11 +7,11 @@ from skelexp.cli.compose import compose
 from skelexp.cli.settings import Settings
 from skelexp.datasets.audit import fatal_problems
 from skelexp.datasets.flaws import flaws
+from skelexp.display import inventory
+from skelexp.display.export import long_table
+from skelexp.display.summary import lines
 from skelexp.errors import ConfigError, DataError
 from skelexp.progress import track
-from skelexp.reporting import inventory
-from skelexp.reporting.export import long_table
-from skelexp.reporting.summary import lines
 from skelexp.skeleton import Dataset
 
 _EXAMPLES = """examples:

@@ -2,9 +2,9 @@
 
 import argparse
 
+from skelexp.display.comparison import comparison
 from skelexp.errors import ConfigError, TrackingError
-from skelexp.reporting.comparison import comparison
-from skelexp.tracking.runs import find_run, finished_runs
+from skelexp.store.runs import find_run, finished_runs
 
 _METRICS = {"test": "test_accuracy", "validation": "cv_accuracy"}
 

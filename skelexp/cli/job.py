@@ -9,15 +9,15 @@ from cachetools import LRUCache
 
 from skelexp.cli.settings import Settings
 from skelexp.datasets.audit import require_sound
+from skelexp.display import summary
+from skelexp.display.ranking import Verdict
 from skelexp.errors import ConfigError, TrackingError, describe
 from skelexp.evaluation.experiment import Chooser, Outcome, evaluate
 from skelexp.evaluation.workbench import Workbench
-from skelexp.reporting import summary
-from skelexp.reporting.artifacts import run_files
-from skelexp.reporting.ranking import Verdict
-from skelexp.reporting.values import recipe_params, run_metrics, version_tags
-from skelexp.tracking.connection import open_store
-from skelexp.tracking.record import KEY, KIND, SYNTHETIC, Record
+from skelexp.experiment.files import run_files
+from skelexp.experiment.values import recipe_params, run_metrics, version_tags
+from skelexp.store.connection import open_store
+from skelexp.store.record import KEY, KIND, SYNTHETIC, Record
 
 if TYPE_CHECKING:
     from mlflow.entities import Run

@@ -9,20 +9,20 @@ from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
-from skelexp.datasets.files import find_files
 from skelexp.datasets.stream import ORIGIN, Stream
+from skelexp.display.labels import SYNTHETIC, Row, print_rows
+from skelexp.display.terminal import percent, printable
 from skelexp.errors import ConfigError, DataError, describe
+from skelexp.formats.files import find_files
 from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.model.reading import read_for
 from skelexp.model.trained import Model
 from skelexp.progress import announce
-from skelexp.reporting.labels import SYNTHETIC, Row, print_rows
-from skelexp.reporting.terminal import percent, printable
 from skelexp.skeleton import Clip
+from skelexp.store.runs import find_run, is_run_reference
 from skelexp.timeline.live import DELAY, live_labels
 from skelexp.timeline.segmenter import timeline
 from skelexp.timeline.windows import STEP, THRESHOLD
-from skelexp.tracking.runs import find_run, is_run_reference
 
 _EXAMPLES = """examples:
   skelexp predict best data/Test
@@ -178,7 +178,7 @@ def _blaming(place: str) -> Iterator[None]:
 
 
 def _clip_rows(model: Model, clip: Clip) -> list[Row]:
-    prediction = model.predict([clip.joints])
+    prediction = model.predict([clip])
     return [model.verdict(int(prediction.labels[0]), prediction.confidence[0])]
 
 
@@ -210,7 +210,7 @@ def _require_few(recordings: int) -> None:
 
 
 def _draw(rows: list[Row], output: Path, force: bool) -> None:
-    from skelexp.reporting.timeline import timeline_picture
+    from skelexp.display.timeline import timeline_picture
 
     timelines: dict[str, list[Row]] = {}
     for row in rows:

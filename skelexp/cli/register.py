@@ -5,10 +5,10 @@ import re
 import shlex
 
 from skelexp.cli.predict import add_import_option, import_modules
+from skelexp.display.labels import SYNTHETIC
 from skelexp.model.file import MODEL_FILE, load_model
-from skelexp.reporting.labels import SYNTHETIC
-from skelexp.tracking.runs import find_run
-from skelexp.tracking.server import HOST
+from skelexp.store.runs import find_run
+from skelexp.store.server import HOST
 
 
 def main(argv: list[str]) -> int:
@@ -27,7 +27,7 @@ def main(argv: list[str]) -> int:
     if load_model(run.path(MODEL_FILE)).synthetic:
         print(SYNTHETIC)
 
-    from skelexp.tracking.registry import register
+    from skelexp.store.registry import register
 
     name = arguments.name or "skelexp-" + re.sub(r"[^\w.-]+", "-", run.params["dataset"])[:190]
     uri = f"models:/{name}/{register(run, name, modules)}"

@@ -6,10 +6,10 @@ from pathlib import Path
 from skelexp.cli.job import Job
 from skelexp.cli.report_plan import COURSES, Plan
 from skelexp.cli.report_runs import Gatherer
+from skelexp.display import summary, terminal
 from skelexp.errors import ConfigError
 from skelexp.evaluation.workbench import Workbench
-from skelexp.reporting import summary, terminal
-from skelexp.reporting.report.words import DASH, GAMMA
+from skelexp.report.words import DASH, GAMMA
 
 _PLAIN = {ord(GAMMA): "gamma", ord(DASH): "-"}
 _EXAMPLES = """\
@@ -74,11 +74,11 @@ def main(argv: list[str]) -> int:
     plan = Plan(overrides, arguments.config_dir, arguments.course)
 
     # Matplotlib takes half a second to import, which --help and a mistyped setting need not wait for.
-    from skelexp.reporting.report import tables
-    from skelexp.reporting.report.author import TEXT_FILE, create_text, read_text
-    from skelexp.reporting.report.build import FIXED_NAMES, write_report
-    from skelexp.reporting.report.findings import Findings
-    from skelexp.reporting.report.folder import require_room
+    from skelexp.report import tables
+    from skelexp.report.author import TEXT_FILE, create_text, read_text
+    from skelexp.report.build import FIXED_NAMES, write_report
+    from skelexp.report.findings import Findings
+    from skelexp.report.folder import require_room
 
     folder, author = Path(arguments.out).expanduser(), " ".join(arguments.author.split())
     require_room(folder, FIXED_NAMES)

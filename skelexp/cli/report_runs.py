@@ -14,11 +14,11 @@ from skelexp.evaluation.experiment import EVERYONE
 from skelexp.evaluation.selection import Selection, select
 from skelexp.evaluation.workbench import Workbench
 from skelexp.progress import track
-from skelexp.reporting.report.findings import Entry, choose_bins, needed_files
+from skelexp.report.findings import Entry, choose_bins, needed_files
 from skelexp.skeleton import Indices
-from skelexp.tracking.connection import open_store
-from skelexp.tracking.record import KEY
-from skelexp.tracking.runs import StoredRun, finished_runs
+from skelexp.store.connection import open_store
+from skelexp.store.record import KEY
+from skelexp.store.runs import StoredRun, finished_runs
 
 
 class Gatherer:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from skelexp import __version__
+from skelexp.classifiers.libsvm.settings import SVM
 from skelexp.cli.compose import INVOCATION, override_key
 from skelexp.datasets.source import Source
 from skelexp.errors import ConfigError, describe
@@ -20,8 +21,7 @@ from skelexp.options import Between, Options, unknown
 from skelexp.representations.base import Representation
 from skelexp.search.space import Dimension, Search
 from skelexp.skeleton import Cleaning, Dataset, Layout
-from skelexp.svm.settings import SVM
-from skelexp.tracking.record import as_typed
+from skelexp.store.record import as_typed
 
 Group = TypeVar("Group", bound=Options)
 

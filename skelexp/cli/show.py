@@ -13,12 +13,12 @@ from pathlib import Path
 from skelexp.datasets.audit import unusable_clips
 from skelexp.datasets.demo import Demo
 from skelexp.datasets.recording import read_recording
+from skelexp.display.poses import animation_gif, figures, strips_png
+from skelexp.display.sheets import inert
 from skelexp.errors import ConfigError, DataError
 from skelexp.options import unknown
-from skelexp.reporting.poses import animation_gif, figures, strips_png
-from skelexp.reporting.sheets import inert
 from skelexp.skeleton import Clip, Dataset
-from skelexp.tracking.runs import find_run, is_run_reference
+from skelexp.store.runs import find_run, is_run_reference
 
 _EXAMPLES = """examples:
   skelexp show data/Train/a08_s01_e01_skeleton_proj.txt

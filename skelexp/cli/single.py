@@ -1,7 +1,7 @@
 """One run, with C and gamma from the grid."""
 
 from skelexp.cli.job import Job
-from skelexp.tracking.connection import open_store
+from skelexp.store.connection import open_store
 
 
 def run_single(job: Job) -> None:

@@ -6,23 +6,23 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 
 from skelexp.cli.job import SUMMARY_FILE, Job
+from skelexp.display import summary
+from skelexp.display.sheets import csv_bytes
 from skelexp.errors import TrackingError
 from skelexp.evaluation.experiment import EVERYONE, Outcome
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.selection import Selection
 from skelexp.evaluation.workbench import Workbench
+from skelexp.experiment.files import confusion_files, titled, training_files
+from skelexp.experiment.values import recipe_params
 from skelexp.progress import announce
-from skelexp.reporting import summary
-from skelexp.reporting.artifacts import confusion_files, titled, training_files
-from skelexp.reporting.sheets import csv_bytes
-from skelexp.reporting.values import recipe_params
 from skelexp.search.study import Study
 from skelexp.search.trial import Trial
 from skelexp.skeleton import Indices
-from skelexp.tracking.connection import open_store
-from skelexp.tracking.record import ERROR, KEY, SYNTHETIC, TRIAL, Record, as_typed, now
-from skelexp.tracking.runs import StoredRun
-from skelexp.tracking.study import StudyLog, sole_owner
+from skelexp.store.connection import open_store
+from skelexp.store.record import ERROR, KEY, SYNTHETIC, TRIAL, Record, as_typed, now
+from skelexp.store.runs import StoredRun
+from skelexp.store.study import StudyLog, sole_owner
 
 
 def run_study(job: Job) -> None:
@@ -132,7 +132,7 @@ class _TrackedStudy:
         self.trial_started = now()
 
     def conclude(self, outcome: Outcome) -> None:
-        from skelexp.reporting.search_plots import bins_png, history_png
+        from skelexp.display.search_plots import bins_png, history_png
 
         job, study, nested = self.job, self.study, outcome.protocol.name == "loso"
         split = EVERYONE if nested else "standard"

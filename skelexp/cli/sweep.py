@@ -12,8 +12,8 @@ from omegaconf import DictConfig, OmegaConf
 
 from skelexp.cli.compose import job_config
 from skelexp.cli.settings import Settings
+from skelexp.display.ranking import Verdict, sweep_table
 from skelexp.errors import ConfigError, SkelexpError
-from skelexp.reporting.ranking import Verdict, sweep_table
 from skelexp.search.space import entries
 
 _SPACE = "search.space."

@@ -3,9 +3,9 @@
 import argparse
 from contextlib import suppress
 
-from skelexp.tracking.connection import open_store
-from skelexp.tracking.server import HOST, free_port, serving
-from skelexp.tracking.view import runs_page
+from skelexp.store.connection import open_store
+from skelexp.store.server import HOST, free_port, serving
+from skelexp.store.view import runs_page
 
 
 def main(argv: list[str]) -> int:

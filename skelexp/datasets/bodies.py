@@ -6,8 +6,8 @@ from typing import TypeVar
 
 import numpy as np
 
-from skelexp.datasets.rows import parse_rows
 from skelexp.errors import DataError
+from skelexp.formats.rows import parse_rows
 from skelexp.skeleton import Array, lost_joints
 
 Id = TypeVar("Id")

@@ -8,12 +8,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from skelexp.datasets.files import find_files, refuse_too_many
 from skelexp.datasets.source import Source
 from skelexp.errors import DataError
-from skelexp.layouts import builtin_layout
+from skelexp.formats.files import find_files, refuse_too_many
 from skelexp.progress import track
 from skelexp.skeleton import Clip, Dataset
+from skelexp.skeleton.builtin import builtin_layout
+from skelexp.wording import counted, some
 
 Item = TypeVar("Item")
 
@@ -21,16 +22,6 @@ Item = TypeVar("Item")
 def numbered(names: str) -> dict[int, str]:
     """Names separated by commas, numbered from 1."""
     return {number: " ".join(name.split()) for number, name in enumerate(names.split(","), 1)}
-
-
-def some(items: Iterable[object], most: int = 6) -> str:
-    """A list for a message, cut short where it is long."""
-    words = [str(item) for item in items]
-    return ", ".join(words[:most]) + (f" and {len(words) - most:,} more" if len(words) > most else "")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 @dataclass

@@ -4,21 +4,14 @@ import dataclasses
 from dataclasses import dataclass
 from pathlib import Path
 
-from skelexp.datasets.catalog import (
-    Catalog,
-    activity_and_subject,
-    clip_name,
-    counted,
-    gather_named,
-    require_files,
-    some,
-)
-from skelexp.datasets.files import find_files, read_lines, side_of
-from skelexp.datasets.frames import stack_frames
-from skelexp.datasets.rows import Rows, parse_rows
+from skelexp.datasets.catalog import Catalog, activity_and_subject, clip_name, gather_named, require_files
 from skelexp.datasets.source import Source
 from skelexp.errors import DataError
+from skelexp.formats.files import find_files, read_lines, side_of
+from skelexp.formats.frames import stack_frames
+from skelexp.formats.rows import Rows, parse_rows
 from skelexp.skeleton import Clip, Dataset
+from skelexp.wording import counted, some
 
 FILE_NAME = r"a\d+_s\d+_e\d+_skeleton_proj\.txt"
 ROW = "frame joint x y z"

@@ -12,9 +12,9 @@ import numpy as np
 from skelexp.datasets.course import CATALOG
 from skelexp.datasets.source import Source
 from skelexp.errors import ConfigError
-from skelexp.layouts import builtin_layout
 from skelexp.options import Between
 from skelexp.skeleton import Array, Clip, Dataset
+from skelexp.skeleton.builtin import builtin_layout
 
 # Segments: the trunk; upper arm, forearm, thigh and shin on the left; the same on the right;
 # and, as they do not swing, the shoulder and hip girdles and the feet.

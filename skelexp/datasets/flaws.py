@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.datasets.audit import place
-from skelexp.datasets.catalog import some
 from skelexp.skeleton import Clip, Dataset, Layout, lost_joints, usable_frames
+from skelexp.wording import some
 
 
 def flaws(dataset: Dataset) -> list[str]:

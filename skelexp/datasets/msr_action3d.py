@@ -5,11 +5,12 @@ from pathlib import Path
 
 import numpy as np
 
-from skelexp.datasets.catalog import Catalog, clip_name, counted, gather_named, numbered
-from skelexp.datasets.files import find_files, read_lines
-from skelexp.datasets.rows import parse_rows
+from skelexp.datasets.catalog import Catalog, clip_name, gather_named, numbered
 from skelexp.datasets.source import Source
+from skelexp.formats.files import find_files, read_lines
+from skelexp.formats.rows import parse_rows
 from skelexp.skeleton import Clip, Dataset
+from skelexp.wording import counted
 
 CATALOG = Catalog(
     name="msr_action3d",

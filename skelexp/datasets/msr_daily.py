@@ -8,10 +8,10 @@ from skelexp.datasets import course
 from skelexp.datasets.audit import PUBLISHED_TWINS
 from skelexp.datasets.bodies import Cursor, follow_busiest, link_bodies
 from skelexp.datasets.catalog import Catalog, clip_name, gather_named, numbered
-from skelexp.datasets.files import find_files, read_lines
 from skelexp.datasets.msr_action3d import SCREEN_EDITION
 from skelexp.datasets.source import Source
 from skelexp.errors import DataError
+from skelexp.formats.files import find_files, read_lines
 from skelexp.skeleton import Clip, Dataset
 
 CATALOG = Catalog(

@@ -7,11 +7,12 @@ from pathlib import Path
 from typing import Annotated
 
 from skelexp.datasets.bodies import Cursor, follow_busiest
-from skelexp.datasets.catalog import Catalog, Haul, counted, numbered, require_files, some
-from skelexp.datasets.files import read_lines
+from skelexp.datasets.catalog import Catalog, Haul, numbered, require_files
 from skelexp.datasets.source import Source
+from skelexp.formats.files import read_lines
 from skelexp.options import Between
 from skelexp.skeleton import Clip, Dataset
+from skelexp.wording import counted, some
 
 FILE_NAME = r"S\d{3}C\d{3}P\d{3}R\d{3}A\d{3}\.skeleton"
 

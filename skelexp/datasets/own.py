@@ -5,16 +5,17 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from skelexp.datasets.catalog import Haul, some
-from skelexp.datasets.files import find_files, refuse_too_many
-from skelexp.datasets.header import tidy
+from skelexp.datasets.catalog import Haul
 from skelexp.datasets.naming import Facts, compile_pattern, from_path, read_manifest
 from skelexp.datasets.source import Source
-from skelexp.datasets.table import read_table
 from skelexp.datasets.takes import Assembly, Cutter, Take
 from skelexp.errors import DataError
+from skelexp.formats.files import find_files, refuse_too_many
+from skelexp.formats.table.header import tidy
+from skelexp.formats.table.text import read_table
 from skelexp.progress import track
 from skelexp.skeleton import Dataset, Layout
+from skelexp.wording import some
 
 _MANIFEST = re.compile(r"(manifest|labels|metadata)\.[ct]sv", re.IGNORECASE)
 

@@ -10,15 +10,15 @@ from typing import Literal
 
 from skelexp.datasets import course, florence, msr_action3d, msr_daily, ntu, utd_mhad, utkinect
 from skelexp.datasets.catalog import Catalog, Haul, activity_and_subject, clip_name
-from skelexp.datasets.files import open_text, read_lines
-from skelexp.datasets.header import EXPECTED, TITLE_LINES
-from skelexp.datasets.rows import cells_of, is_heading, parse_rows
 from skelexp.datasets.source import with_layout
-from skelexp.datasets.table import MAX_TABLE_MB, find_header, read_table
 from skelexp.datasets.takes import Assembly, Cutter
 from skelexp.errors import ConfigError, DataError
-from skelexp.layouts import layout_for
+from skelexp.formats.files import open_text, read_lines
+from skelexp.formats.rows import cells_of, is_heading, parse_rows
+from skelexp.formats.table.header import EXPECTED, TITLE_LINES
+from skelexp.formats.table.text import MAX_TABLE_MB, find_header, read_table
 from skelexp.skeleton import Clip, Dataset, Layout
+from skelexp.skeleton.builtin import layout_for
 
 
 def read_recording(path: str | os.PathLike[str], layout: Layout | None = None) -> Dataset:

@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import ClassVar
 
 from skelexp.errors import ConfigError, DataError
-from skelexp.layouts import builtin_layouts
 from skelexp.options import Options
 from skelexp.skeleton import Dataset, Layout
+from skelexp.skeleton.builtin import builtin_layouts
 
 
 def data_folder() -> Path:

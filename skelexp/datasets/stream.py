@@ -8,10 +8,10 @@ from typing import TextIO
 
 import numpy as np
 
-from skelexp.datasets.header import MAX_JOINTS, TITLE_LINES, Header, splittings, tidy
-from skelexp.datasets.joints import match_joints
-from skelexp.datasets.rows import cells_of, is_heading, parse_row
 from skelexp.errors import DataError
+from skelexp.formats.joints import match_joints
+from skelexp.formats.rows import cells_of, is_heading, parse_row
+from skelexp.formats.table.header import MAX_JOINTS, TITLE_LINES, Header, splittings, tidy
 from skelexp.skeleton import Array, Layout, joint_key
 
 ORIGIN = "standard input"

@@ -9,14 +9,15 @@ from pathlib import Path
 
 import numpy as np
 
-from skelexp.datasets.catalog import Haul, counted, some
-from skelexp.datasets.files import side_named
-from skelexp.datasets.frames import stack_frames
-from skelexp.datasets.header import MAX_JOINTS
-from skelexp.datasets.joints import Match, match_joints
-from skelexp.datasets.table import Table, TextColumn
+from skelexp.datasets.catalog import Haul
 from skelexp.errors import DataError
+from skelexp.formats.files import side_named
+from skelexp.formats.frames import stack_frames
+from skelexp.formats.joints import Match, match_joints
+from skelexp.formats.table.header import MAX_JOINTS
+from skelexp.formats.table.text import Table, TextColumn
 from skelexp.skeleton import Clip, Dataset, Indices, Layout, joint_key, natural_order
+from skelexp.wording import counted, some
 
 FACTS = ("subject", "label", "label_name", "split")
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from skelexp.datasets.catalog import Catalog, clip_name, gather_named, numbered, require_files
-from skelexp.datasets.files import reading
 from skelexp.datasets.source import Source
 from skelexp.errors import DataError
+from skelexp.formats.files import reading
 from skelexp.skeleton import Clip, Dataset
 
 CATALOG = Catalog(

@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from skelexp.datasets.catalog import Catalog, Haul, numbered, require_files
-from skelexp.datasets.files import read_lines
-from skelexp.datasets.rows import parse_rows
 from skelexp.datasets.source import Source
 from skelexp.errors import DataError
+from skelexp.formats.files import read_lines
+from skelexp.formats.rows import parse_rows
 from skelexp.options import unknown
 from skelexp.skeleton import Clip, Dataset
 

@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from skelexp.classifiers.libsvm import training
+from skelexp.classifiers.scaling import Scaler
 from skelexp.evaluation.selection import over_folds
 from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench
@@ -10,8 +12,6 @@ from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model
 from skelexp.skeleton import Array, Indices
-from skelexp.svm import training
-from skelexp.svm.scaling import Scaler
 
 
 def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Model:
@@ -34,7 +34,7 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
     scaled, cleaned = scaler(vectors), bench.cleaned(recipe.cleaning)[0]
     machine = training.train(svm, scaled, bench.labels[train], bench.activities)
     profile = Profile.fit(
-        [cleaned[index] for index in train],
+        [cleaned[index].joints for index in train],
         scaled,
         (machine.solution.classes[:, None] == bench.labels[train]).astype(float),
         [np.searchsorted(train, fold.test) for fold in folds],

@@ -8,12 +8,12 @@ from typing import TypeVar
 
 import numpy as np
 
+from skelexp.classifiers.libsvm.training import gram_megabytes
 from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
 from skelexp.progress import track
 from skelexp.skeleton import Array, Indices
-from skelexp.svm.training import gram_megabytes
 
 Result = TypeVar("Result")
 

@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from skelexp.classifiers.libsvm.training import Problem
+from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import ConfigError, DataError
 from skelexp.evaluation.cache import Cache
 from skelexp.evaluation.splits import Split, subject_numbers, validation_folds
 from skelexp.model.recipe import Recipe
 from skelexp.representations.base import State
-from skelexp.skeleton import Array, Cleaning, Dataset, Indices, Repairs
-from skelexp.svm.scaling import Scaler
-from skelexp.svm.training import Problem
+from skelexp.skeleton import Array, Cleaning, Clip, Dataset, Indices, Repairs
 
 
 def feature_key(recipe: Recipe, ignoring: frozenset[str] = frozenset()) -> tuple[type, str]:
@@ -42,15 +42,15 @@ class Workbench:
     def folds(self, train: Indices, most: int) -> list[Split]:
         return validation_folds(train, self.subjects, self.labels, most)
 
-    def cleaned(self, cleaning: Cleaning) -> tuple[list[Array], Repairs]:
-        def clean() -> tuple[list[Array], Repairs]:
+    def cleaned(self, cleaning: Cleaning) -> tuple[list[Clip], Repairs]:
+        def clean() -> tuple[list[Clip], Repairs]:
             clips, total = [], Repairs()
             for clip in self.dataset.clips:
                 try:
-                    joints, repairs = cleaning.apply(clip.joints, self.dataset.layout)
+                    cleaned, repairs = cleaning.apply(clip, self.dataset.layout)
                 except DataError as error:
                     raise DataError(f"{clip.source or clip.name}: {error}") from None
-                clips.append(joints)
+                clips.append(cleaned)
                 total += repairs
             return clips, total
 
@@ -61,7 +61,7 @@ class Workbench:
         signals = self._cache.get(
             "signals",
             feature_key(recipe, representation.signals_ignore),
-            lambda: representation.signals(self.cleaned(recipe.cleaning)[0], self.dataset.layout),
+            lambda: representation.signals_of(self.cleaned(recipe.cleaning)[0], self.dataset.layout),
         )
         return [signals[index] for index in clips]
 

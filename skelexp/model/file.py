@@ -11,6 +11,9 @@ from typing import Any
 import numpy as np
 
 from skelexp import __version__
+from skelexp.classifiers.libsvm.machine import Machine, Solutions
+from skelexp.classifiers.libsvm.settings import SVM
+from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import ModelError
 from skelexp.model.integrity import require_consistent
 from skelexp.model.profile import Profile
@@ -18,9 +21,6 @@ from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Cleaning, Layout
-from skelexp.svm.machine import Machine, Solutions
-from skelexp.svm.scaling import Scaler
-from skelexp.svm.settings import SVM
 
 FORMAT = 1
 MODEL_FILE = "model.npz"

@@ -4,6 +4,7 @@ import numpy as np
 
 from skelexp.model.profile import CUES
 from skelexp.model.trained import Model
+from skelexp.skeleton import Clip
 
 
 def require_consistent(model: Model) -> None:
@@ -47,6 +48,6 @@ def require_consistent(model: Model) -> None:
     shape = (12, len(model.layout.joints), model.axes)
     clip = np.sin(np.arange(1.0, np.prod(shape) + 1) ** 2).reshape(shape)
     with np.errstate(all="ignore"):
-        vectors = model.vectors(model.cleaned([clip]))
+        vectors = model.vectors(model.cleaned([Clip(name="made up", joints=clip)]))
     if vectors.shape != (1, features):
         raise ValueError("the representation and the SVM differ in their number of features")

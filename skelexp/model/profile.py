@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skelexp.classifiers.kernel import pairwise, squared_norms
 from skelexp.skeleton import Array, Indices
-from skelexp.svm.kernel import pairwise, squared_norms
 
 CUES = ("frames", "movement", "speed", "novelty")
 

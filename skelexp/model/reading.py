@@ -3,12 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from skelexp.datasets.joints import match_joints
 from skelexp.datasets.recording import kind_of, read_recording
 from skelexp.errors import DataError
-from skelexp.layouts import builtin_layouts
+from skelexp.formats.joints import match_joints
 from skelexp.model.trained import Model
 from skelexp.skeleton import Dataset, Layout
+from skelexp.skeleton.builtin import builtin_layouts
 
 
 def read_for(model: Model, path: Path) -> Dataset:

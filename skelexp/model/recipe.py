@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from skelexp.classifiers.libsvm.settings import SVM
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Cleaning
-from skelexp.svm.settings import SVM
 
 
 @dataclass(frozen=True)

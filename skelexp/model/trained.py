@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from skelexp.classifiers.libsvm.machine import Machine
+from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import DataError
 from skelexp.model.confidence import log_probabilities
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
 from skelexp.representations.base import State
-from skelexp.skeleton import Array, Indices, Layout
-from skelexp.svm.machine import Machine
-from skelexp.svm.scaling import Scaler
+from skelexp.skeleton import Array, Clip, Indices, Layout
 
 
 @dataclass(frozen=True)
@@ -46,17 +46,17 @@ class Model:
     def classes(self) -> Indices:
         return self.machine.solution.classes
 
-    def predict(self, clips: Sequence[Array]) -> Prediction:
-        """For clips as they were recorded, each of shape (frames, joints, axes)."""
+    def predict(self, clips: Sequence[Clip]) -> Prediction:
+        """For clips as they were recorded."""
         return self.classify(self.vectors(self.cleaned(clips)))
 
-    def cleaned(self, clips: Sequence[Array]) -> list[Array]:
+    def cleaned(self, clips: Sequence[Clip]) -> list[Clip]:
         return [self.recipe.cleaning.apply(clip, self.layout)[0] for clip in clips]
 
-    def vectors(self, cleaned: Sequence[Array]) -> Array:
+    def vectors(self, cleaned: Sequence[Clip]) -> Array:
         """Features before scaling."""
         representation = self.recipe.representation
-        signals = representation.signals(cleaned, self.layout)
+        signals = representation.signals_of(cleaned, self.layout)
         vectors = np.asarray(representation.vectors(signals, self.state), dtype=float)
         if not np.isfinite(vectors.sum()):
             raise DataError(f"{representation.name} gave NaN or infinity")

@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelexp.arrays import as_clips
 from skelexp.errors import ConfigError
 from skelexp.options import Options
-from skelexp.skeleton import Array, Cleaning, Indices, Layout
+from skelexp.skeleton import Array, Cleaning, Clip, Indices, Layout
+from skelexp.skeleton.arrays import as_clips
 
 State = dict[str, Array]
 
@@ -63,6 +63,10 @@ class Representation(Options):
         """One array for each cleaned clip of shape (frames, joints, axes), made from that clip alone."""
         raise NotImplementedError
 
+    def signals_of(self, clips: Sequence[Clip], layout: Layout) -> Sequence[Array]:
+        """Write this in place of ``signals`` to read the clips' times or confidences too."""
+        return self.signals([clip.joints for clip in clips], layout)
+
     def learn(self, signals: Sequence[Array], labels: Indices, subjects: Indices) -> State:
         """What ``vectors`` needs to know of the training clips, such as bin ranges."""
         return {}
@@ -79,26 +83,28 @@ class Representation(Options):
         """With nothing to validate on, ``auto`` settings take their first candidate."""
         clips, self.layout_ = as_clips(X, self.layout)
         self.check(self.layout_)
-        self.axes_, self.variant_ = clips[0].shape[2], self.candidates(self.layout_)[0]
+        self.axes_, self.variant_ = clips[0].joints.shape[2], self.candidates(self.layout_)[0]
         labels, subjects = (
             np.unique(np.zeros(len(clips)) if values is None else values, return_inverse=True)[1]
             for values in (y, groups)
         )
-        self.state_ = self.variant_.learn(self._signals_of(clips), labels, subjects)
+        self.state_ = self.variant_.learn(self._cleaned_signals(clips), labels, subjects)
         return self
 
     def transform(self, X: Sequence[ArrayLike]) -> Array:
         if not hasattr(self, "state_"):
             raise ConfigError(f"this {type(self).__name__} is not fitted yet; call fit first")
-        return self.variant_.vectors(self._signals_of(as_clips(X, self.layout_, self.axes_)[0]), self.state_)
+        return self.variant_.vectors(
+            self._cleaned_signals(as_clips(X, self.layout_, self.axes_)[0]), self.state_
+        )
 
     def fit_transform(
         self, X: Sequence[ArrayLike], y: ArrayLike | None = None, groups: ArrayLike | None = None
     ) -> Array:
         return self.fit(X, y, groups).transform(X)
 
-    def _signals_of(self, clips: Sequence[Array]) -> Sequence[Array]:
-        return self.variant_.signals(
+    def _cleaned_signals(self, clips: Sequence[Clip]) -> Sequence[Array]:
+        return self.variant_.signals_of(
             [Cleaning().apply(clip, self.layout_)[0] for clip in clips], self.layout_
         )
 

@@ -1,8 +1,9 @@
-"""Clips, joint layouts and cleaning. A clip's array is always (frames, joints, 2 or 3)."""
+"""Recordings, clips, joint layouts and cleaning. A clip's array is always (frames, joints, 2 or 3)."""
 
 from skelexp.skeleton.cleaning import Cleaning, Repairs, lost_joints, usable_frames
 from skelexp.skeleton.clip import Array, Clip, Dataset, Indices, natural_order
 from skelexp.skeleton.layout import Layout, joint_key
+from skelexp.skeleton.recording import Recording
 
 __all__ = [
     "Array",
@@ -11,6 +12,7 @@ __all__ = [
     "Dataset",
     "Indices",
     "Layout",
+    "Recording",
     "Repairs",
     "joint_key",
     "lost_joints",

@@ -1,13 +1,13 @@
 """Repair what the tracker lost, and take out the size of the body."""
 
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.errors import DataError
 from skelexp.options import Options
-from skelexp.skeleton.clip import Array
+from skelexp.skeleton.clip import Array, Clip
 from skelexp.skeleton.layout import Layout
 
 
@@ -50,19 +50,20 @@ class Cleaning(Options):
     body_size: bool = True
     """Divide each clip by its body size."""
 
-    def apply(self, joints: Array, layout: Layout) -> tuple[Array, Repairs]:
-        """Clean one clip of shape (frames, joints, axes). The input is left as it is."""
-        lost = lost_joints(joints)
+    def apply(self, clip: Clip, layout: Layout) -> tuple[Clip, Repairs]:
+        """The input is left as it is."""
+        joints, lost = clip.joints, lost_joints(clip.joints)
         kept = np.flatnonzero(usable_frames(lost))
         if not len(kept):
             raise DataError("no usable frame: each has more than half of its joints lost")
         repairs = Repairs()
         if lost.any():
             repairs = Repairs(len(joints) - len(kept), int(lost[kept].sum()), 1)
-            joints = _fill(joints[kept], lost[kept], kept, layout)
+            clip = clip.frames(kept)
+            joints = _fill(clip.joints, lost[kept], kept, layout)
         if self.body_size:
             joints = joints / (body_size(joints, layout) or 1.0)
-        return joints, repairs
+        return replace(clip, joints=joints), repairs
 
 
 def _fill(joints: Array, lost: NDArray[np.bool_], times: NDArray[np.intp], layout: Layout) -> Array:

@@ -1,9 +1,9 @@
-"""Recordings as they were read, before cleaning."""
+"""A stretch of one person's movement, and a data set of them."""
 
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -35,6 +35,26 @@ class Clip:
     """The file, for messages."""
     frame_ids: NDArray[np.int64] | None = None
     """The frames' numbers as the file gives them. Without them, ``frame_numbers`` is 1, 2, 3..."""
+    times: Array | None = None
+    """Seconds, one for each frame."""
+    confidences: Array | None = None
+    """(frames, joints)."""
+    track: str | None = None
+    """Which body of its recording this is. It is never a subject."""
+
+    def frames(self, chosen: slice | Indices | NDArray[np.bool_]) -> "Clip":
+        """Some of the frames, with their numbers, times and confidences."""
+        return replace(
+            self,
+            joints=self.joints[chosen],
+            frame_ids=self.frame_numbers[chosen],
+            times=None if self.times is None else self.times[chosen],
+            confidences=None if self.confidences is None else self.confidences[chosen],
+        )
+
+    @property
+    def nbytes(self) -> int:
+        return self.joints.nbytes
 
     @cached_property
     def frame_numbers(self) -> NDArray[np.int64]:

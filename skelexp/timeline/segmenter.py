@@ -8,10 +8,10 @@ from itertools import groupby, pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelexp.arrays import as_clips
 from skelexp.model.trained import Model
 from skelexp.progress import track
-from skelexp.skeleton import Array, lost_joints, usable_frames
+from skelexp.skeleton import Array, Clip, lost_joints, usable_frames
+from skelexp.skeleton.arrays import as_clips
 from skelexp.timeline.windows import REACH, STEP, THRESHOLD, judge, stride, window_lengths
 
 # Judging windows together is faster. Taking only those that end in so many frames bounds memory.
@@ -54,8 +54,8 @@ class Segmenter:
     def push(self, frames: ArrayLike) -> None:
         """Take frames as they were recorded: whole steps of them, except at the very end."""
         (batch,), _ = as_clips([frames], self._model.layout, self._model.axes)
-        recent = self._recent = np.concatenate([self._recent[-self._longest :], batch])
-        total = self.frames + len(batch)
+        recent = self._recent = np.concatenate([self._recent[-self._longest :], batch.joints])
+        total = self.frames + len(batch.joints)
         ends, origin = [*range(self.frames + STEP, total, STEP), total], total - len(recent)
         usable = usable_frames(lost_joints(recent))
         spans = [
@@ -65,7 +65,7 @@ class Segmenter:
             if 4 * usable[start - origin : end - origin].sum() >= 3 * (end - start)
         ]
         fitting: dict[int, list[tuple[float, Stretch]]] = {end: [] for end in ends}
-        cut = [recent[start - origin : end - origin] for start, end in spans]
+        cut = [Clip(name="window", joints=recent[start - origin : end - origin]) for start, end in spans]
         for index, label, confidence, fit in judge(self._model, cut) if cut else []:
             start, end = spans[index]
             # By the root of its length, so that a long activity does not swallow a short one.

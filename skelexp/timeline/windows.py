@@ -9,7 +9,7 @@ import numpy as np
 
 from skelexp.model.confidence import log_probabilities
 from skelexp.model.trained import Model
-from skelexp.skeleton import Array
+from skelexp.skeleton import Clip
 
 STEP = 5
 """Windows start and end on multiples of this many frames."""
@@ -37,13 +37,13 @@ def stride(length: int) -> int:
 
 
 @np.errstate(over="ignore", invalid="ignore")  # a wild coordinate only makes its windows unfit
-def judge(model: Model, windows: Sequence[Array]) -> list[tuple[int, int, float, float]]:
+def judge(model: Model, windows: Sequence[Clip]) -> list[tuple[int, int, float, float]]:
     """For the windows that may be an activity: the window's index, that activity, its confidence and its fit.
 
     A usual clip of a new subject has a fit of about 1.
     """
     cleaned = model.cleaned(windows)
-    oddness = model.profile.oddness(cleaned)
+    oddness = model.profile.oddness([clip.joints for clip in cleaned])
     likely = np.flatnonzero(oddness.min(axis=1) <= _MOST_ODDNESS)
     if not len(likely):
         return []

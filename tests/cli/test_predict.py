@@ -14,7 +14,7 @@ from project import Project, files
 from scipy.io import savemat
 
 from skelexp import Layout, Recognizer
-from skelexp.reporting.export import long_table
+from skelexp.display.export import long_table
 
 NAMES = ["rad", "cust", "hjpd", "hod", "bop", "fusion"]
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from skelexp.layouts import builtin_layout
+from skelexp.skeleton.builtin import builtin_layout
 
 
 def row(*values):

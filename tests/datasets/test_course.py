@@ -7,7 +7,7 @@ from skelexp.datasets.audit import fatal_problems, require_sound
 from skelexp.datasets.auto import Auto
 from skelexp.datasets.course import Course, read_course_file
 from skelexp.errors import ConfigError, DataError
-from skelexp.layouts import builtin_layout
+from skelexp.skeleton.builtin import builtin_layout
 
 
 def named(activity, subject):

@@ -1,7 +1,7 @@
 import pytest
 from scipy.sparse.csgraph import connected_components
 
-from skelexp.layouts import builtin_layout, builtin_layouts, layout_for, layout_named
+from skelexp.skeleton.builtin import builtin_layout, builtin_layouts, layout_for, layout_named
 
 
 @pytest.mark.parametrize("name", builtin_layouts())

@@ -10,13 +10,13 @@ from skelexp.datasets.audit import require_sound
 from skelexp.datasets.course import Course
 from skelexp.datasets.demo import Demo
 from skelexp.datasets.own import CSV
+from skelexp.display.export import long_table
 from skelexp.errors import ConfigError, DataError
 from skelexp.evaluation.experiment import evaluate
 from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
-from skelexp.layouts import builtin_layout
 from skelexp.model.recipe import Recipe
-from skelexp.reporting.export import long_table
+from skelexp.skeleton.builtin import builtin_layout
 
 
 def load(path, layout=None, **settings):

@@ -11,10 +11,10 @@ from skelexp.datasets.audit import fatal_problems
 from skelexp.datasets.flaws import flaws
 from skelexp.datasets.naming import read_manifest
 from skelexp.datasets.recording import read_recording
-from skelexp.datasets.table import read_table
 from skelexp.datasets.utkinect import read_labels
 from skelexp.errors import DataError
-from skelexp.layouts import builtin_layout
+from skelexp.formats.table.text import read_table
+from skelexp.skeleton.builtin import builtin_layout
 
 TEXTS = {
     "course": lambda make: make.course(make.points(2)),

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from skelexp import HJPD, HOD, RAD, Cust, Layout
 from skelexp.errors import ConfigError
-from skelexp.layouts import builtin_layout
+from skelexp.skeleton.builtin import builtin_layout
 
 KINECT = builtin_layout("kinect_v1")
 seeds = st.integers(0, 10**6)

@@ -14,13 +14,13 @@ from skelexp.errors import ConfigError
 from skelexp.evaluation.experiment import evaluate
 from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
-from skelexp.layouts import builtin_layout, builtin_layouts
 from skelexp.model.recipe import Recipe
 from skelexp.representations import builtin_representation
 from skelexp.representations.fusion.blocks import BLOCKS
 from skelexp.representations.fusion.body import Body
 from skelexp.resources import CONF
 from skelexp.skeleton import Cleaning
+from skelexp.skeleton.builtin import builtin_layout, builtin_layouts
 
 KINECT = builtin_layout("kinect_v1")
 UPPER = Layout(joints=KINECT.joints[2:12], bones=KINECT.bones[2:11], pairs=KINECT.pairs[:4])
@@ -30,7 +30,7 @@ LAYOUTS = [*map(builtin_layout, builtin_layouts()), UPPER, *map(Layout.numbered,
 @pytest.fixture(scope="module")
 def sample(demo):
     chosen = demo.clips[::3]
-    clips = [Cleaning().apply(clip.joints, KINECT)[0] for clip in chosen]
+    clips = [Cleaning().apply(clip, KINECT)[0].joints for clip in chosen]
     return clips, np.array([clip.label for clip in chosen])
 
 

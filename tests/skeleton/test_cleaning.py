@@ -4,10 +4,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skelexp.errors import ConfigError, DataError
-from skelexp.skeleton import Cleaning, Layout, Repairs, joint_key
+from skelexp.skeleton import Cleaning, Clip, Layout, Repairs, joint_key
 
 CHAIN = Layout(joints=["a", "b", "c", "d"], bones=[["a", "b"], ["b", "c"], ["c", "d"]])
 RAW = Cleaning(body_size=False)
+
+
+def clean(cleaning, joints, layout):
+    clip, repairs = cleaning.apply(Clip(name="clip", joints=joints), layout)
+    return clip.joints, repairs
 
 
 def walking(frames=5):
@@ -19,7 +24,7 @@ def test_a_lost_joint_is_interpolated(lost):
     clip = walking()
     clip[2, 1] = lost
     before = clip.copy()
-    cleaned, repairs = RAW.apply(clip, CHAIN)
+    cleaned, repairs = clean(RAW, clip, CHAIN)
     assert np.array_equal(cleaned, walking())
     assert repairs == Repairs(frames_dropped=0, joints_filled=1, clips_repaired=1)
     assert np.array_equal(clip, before, equal_nan=True)
@@ -28,7 +33,7 @@ def test_a_lost_joint_is_interpolated(lost):
 def test_a_frame_goes_only_with_more_than_half_lost_and_time_keeps_its_gap():
     clip = walking()
     clip[1, :3] = clip[2, :2] = 0
-    cleaned, repairs = RAW.apply(clip, CHAIN)
+    cleaned, repairs = clean(RAW, clip, CHAIN)
     assert np.allclose(cleaned, walking()[[0, 2, 3, 4]])
     assert repairs == Repairs(1, 2, 1)
 
@@ -36,18 +41,18 @@ def test_a_frame_goes_only_with_more_than_half_lost_and_time_keeps_its_gap():
 def test_a_joint_never_seen_sits_between_its_neighbours():
     clip = walking()
     clip[:, 1] = np.nan
-    assert np.array_equal(RAW.apply(clip, CHAIN)[0], walking())
+    assert np.array_equal(clean(RAW, clip, CHAIN)[0], walking())
 
 
 def test_body_size_is_the_median_sum_of_bones():
     clip = walking()
     clip[0, 3, 1] = 100
-    assert np.allclose(Cleaning().apply(clip, CHAIN)[0], clip / 3)
+    assert np.allclose(clean(Cleaning(), clip, CHAIN)[0], clip / 3)
 
 
 def test_no_usable_frame_is_an_error():
     with pytest.raises(DataError, match="no usable frame"):
-        RAW.apply(np.zeros((3, 4, 3)), CHAIN)
+        clean(RAW, np.zeros((3, 4, 3)), CHAIN)
 
 
 @given(st.integers(0, 10**6), st.sampled_from([CHAIN, Layout.numbered(4)]), st.sampled_from([2, 3]))
@@ -56,9 +61,9 @@ def test_any_pattern_of_loss_ends_finite_and_free_of_units(seed, layout, axes):
     clip = rng.normal(size=(6, 4, axes))
     clip[1:][rng.random((5, 4)) < 0.4] = np.nan
     clip[:, seed % 4] = np.nan
-    cleaned = Cleaning().apply(clip, layout)[0]
+    cleaned = clean(Cleaning(), clip, layout)[0]
     assert np.isfinite(cleaned).all()
-    assert np.allclose(cleaned, Cleaning().apply(clip * 1000, layout)[0])
+    assert np.allclose(cleaned, clean(Cleaning(), clip * 1000, layout)[0])
 
 
 def test_joint_names_may_be_spelled_in_any_usual_way():

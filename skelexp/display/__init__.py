@@ -1,0 +1,1 @@
+"""Terminal text, plots and poses. Nothing here computes features or chooses a model."""

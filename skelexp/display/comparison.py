@@ -1,0 +1,90 @@
+"""Stored runs side by side."""
+
+from collections.abc import Sequence
+
+from skelexp.display.terminal import interval, percent, printable, table
+from skelexp.evaluation.significance import holm, paired_p_value
+from skelexp.store.record import KEY
+from skelexp.store.runs import StoredRun
+
+_LEVEL = 0.05
+_FEWEST_SUBJECTS = 6  # with fewer, no outcome at all reaches the level
+_TUNED = ("svm.C", "svm.gamma")
+
+
+def comparison(runs: Sequence[StoredRun], metric: str, top: int) -> str:
+    """One table for each data set and split. Of exact repeats, the first stands for all."""
+    groups: dict[tuple[str, str], dict[str, StoredRun]] = {}
+    for run in runs:
+        groups.setdefault(run.ground, {}).setdefault(run.run.data.tags[KEY], run)
+    ranked = [
+        sorted(group.values(), key=lambda run: (-run.metrics[metric], -run.metrics["cv_accuracy"]))
+        for group in groups.values()
+    ]
+    apart = ["Runs on different data or splits cannot be compared, so each has its own table."]
+    return "\n\n".join(apart * (len(ranked) > 1) + [_ranking(group[:top], len(group)) for group in ranked])
+
+
+def _ranking(runs: Sequence[StoredRun], total: int) -> str:
+    first = runs[0]
+    counts = [[correct for correct, _ in run.result["subjects"].values()] for run in runs]
+    subjects = len(counts[0])
+    p_values = holm([paired_p_value(counts[0], other) for other in counts[1:]])
+    verdicts = [["", "", ""]]
+    for run, p in zip(runs[1:], p_values, strict=True):
+        gap = 100 * (run.metrics["test_accuracy"] - first.metrics["test_accuracy"])
+        verdict = (
+            "cannot tell"
+            if subjects < _FEWEST_SUBJECTS
+            else "more than noise"
+            if p < _LEVEL
+            else "may be noise"
+        )
+        verdicts.append([f"{gap:+.1f}", f"{p:.3f}" if subjects > 1 else "", verdict])
+    rows = [
+        [
+            run.id[:8],
+            _label(run, runs),
+            percent(run.metrics["cv_accuracy"]),
+            percent(run.metrics["test_accuracy"]),
+            interval(run.metrics["test_accuracy_low"], run.metrics["test_accuracy_high"]),
+            *verdict,
+        ]
+        for run, verdict in zip(runs, verdicts, strict=True)
+    ]
+    title = (
+        f"{printable(first.params['dataset'])}{' (synthetic)' if first.synthetic else ''},"
+        f" {first.params['protocol']}, data {first.ground[0][:8]}: {first.metrics['n_test']:.0f} test clips"
+    )
+    lines = [
+        title,
+        table(rows, ["run", "settings", "validation", "test", "95% interval", "gap", "p", "verdict"]),
+    ]
+    if total > len(runs):
+        lines.append(f"{total - len(runs)} more runs; --top shows them.")
+    if len(runs) > 1 and subjects >= _FEWEST_SUBJECTS:
+        lines.append(f"Gaps are to the first run. p: paired over {subjects} subjects, Holm-adjusted.")
+    elif len(runs) > 1:
+        advice = "; try protocol=loso" if first.params["protocol"] == "standard" else ""
+        lines.append(
+            f"A paired test needs {_FEWEST_SUBJECTS} test subjects, and here are {subjects}{advice}."
+        )
+    return "\n".join(lines)
+
+
+def _label(run: StoredRun, runs: Sequence[StoredRun]) -> str:
+    """Its name, and the settings that tell it from the other runs of its representation."""
+    kin = [other.params for other in runs if other.params["representation"] == run.params["representation"]]
+    differing = [
+        key
+        for key, value in sorted(run.params.items())
+        if "." in key or key == "seed"
+        if not key.startswith(("search.", "dataset."))
+        and any(params.get(key, value) != value for params in kin)
+    ]
+    shown = [key for key in differing if key not in _TUNED] or differing
+    values = [f"{float(run.params[key]):.4g}" if key in _TUNED else run.params[key] for key in shown]
+    words = [
+        f"{key.removeprefix('representation.')}={value}" for key, value in zip(shown, values, strict=True)
+    ]
+    return " ".join([run.name.removesuffix(" (synthetic)"), *words])

@@ -1,0 +1,56 @@
+"""What ``skelexp check`` says of a data set."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from skelexp.display.terminal import printable, table
+from skelexp.skeleton import Dataset, natural_order
+
+_SUBJECTS_A_TABLE = 16
+
+
+def overview(dataset: Dataset) -> list[tuple[str, str]]:
+    clips, layout = dataset.clips, dataset.layout
+    subjects = f"{len({c.subject for c in clips})} subjects" if dataset.has_subjects else "no subjects given"
+    counts = f"{len(clips)} clips, {len(dataset.class_names)} activities, {subjects}"
+    origin = f", from {dataset.origin}" if dataset.origin else ""
+    facts = [("Data", f"{dataset.title}: {counts}{origin}")]
+    if dataset.credit:
+        facts.append(("Credit", dataset.credit))
+    if clips:
+        frames, tested = [len(clip.joints) for clip in clips], sum(bool(clip.is_test) for clip in clips)
+        split = f"{len(clips) - tested} training clips, {tested} test clips"
+        facts += [
+            ("Layout", f"{layout.name}: {len(layout.joints)} joints in {clips[0].joints.shape[2]}D"),
+            ("Frames", f"{min(frames)} to {max(frames)} a clip, median {np.median(frames):g}"),
+            ("Split", split if dataset.has_split else "none given, so runs use protocol=loso"),
+        ]
+    return facts + [("Note", note) for note in dataset.notes]
+
+
+def census(dataset: Dataset) -> str:
+    """Clips by activity and subject, in as many tables as fit a terminal."""
+    counts = Counter((clip.label, clip.subject) for clip in dataset.clips)
+    totals = Counter(clip.label for clip in dataset.clips)
+    tested = {clip.subject for clip in dataset.clips if clip.is_test}
+    subjects = sorted({subject for _, subject in counts if subject is not None}, key=natural_order)
+    tables = []
+    for start in range(0, max(len(subjects), 1), _SUBJECTS_A_TABLE):
+        shown = subjects[start : start + _SUBJECTS_A_TABLE]
+        rows = [
+            [label, name, totals[label], *(counts[label, subject] or "." for subject in shown)]
+            for label, name in dataset.class_names.items()
+        ]
+        tables.append(table(rows, ["", "activity", "clips", *(s + "*" * (s in tested) for s in shown)]))
+    key = (
+        "Clips by activity"
+        + " and subject" * bool(subjects)
+        + " (* is a test subject)" * bool(tested - {None})
+    )
+    return f"{key}\n" + "\n\n".join(tables)
+
+
+def listing(title: str, messages: Sequence[str]) -> str:
+    return "\n".join([f"{title} ({len(messages)})", *(f"  {printable(message)}" for message in messages)])

@@ -1,0 +1,138 @@
+"""Clips as stick figures: a strip of poses, or an animation."""
+
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from skelexp.display.heatmap import font
+from skelexp.skeleton import Array, Cleaning, Clip, Layout, joint_key, lost_joints, usable_frames
+
+MAX_ANIMATION_FRAMES = 300
+
+_COLOURS = {"left": "#0072b2", "right": "#d55e00", "middle": "#333333", "lost": "#bbbbbb"}
+_TITLE, _CAPTION, _MARGIN = 28, 20, 12
+_SMOOTHING = 2
+"""Pillow's lines are jagged, so figures are drawn this many times too large and then reduced."""
+
+
+def up_axis(clips: Sequence[Array], layout: Layout) -> tuple[int, float]:
+    """The axis and sign along which the trunk points as clips start, when people are mostly upright."""
+    top = next(filter(layout.has, ("shoulder_center", "head")), None)
+    bottom = next(filter(layout.has, ("hip_center", "spine", "shoulder_center")), None)
+    if not top or not bottom or top == bottom:
+        return 1, 1.0 if clips[0].shape[2] == 3 else -1.0  # a depth camera's y is up, and a picture's down
+    trunk = np.diff(layout.weights([bottom, top]), axis=0)[0]
+    direction = sum((trunk @ clip[: len(clip) // 5 + 1]).mean(axis=0) for clip in clips)
+    axis = int(np.abs(direction).argmax())
+    return axis, 1.0 if np.asarray(direction)[axis] >= 0 else -1.0
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A clip as it is seen: its usable frames, flattened, with y downwards."""
+
+    title: str
+    points: Array
+    lost: np.ndarray
+    frame_ids: np.ndarray
+    layout: Layout
+
+
+def figures(titled: Sequence[tuple[str, Clip]], layout: Layout, turn: float = 0) -> list[Figure]:
+    """``turn`` walks the viewer round the vertical, in degrees."""
+    cleaned = [Cleaning().apply(clip, layout)[0].joints for _, clip in titled]
+    up, sign = up_axis(cleaned, layout)
+    across, *depth = (axis for axis in range(cleaned[0].shape[2]) if axis != up)
+    view = np.zeros((cleaned[0].shape[2], 2))
+    view[up, 1] = -sign
+    view[[across, *depth], 0] = (np.cos(np.radians(turn)), np.sin(np.radians(turn))) if depth else 1
+    seen = []
+    for (title, clip), joints in zip(titled, cleaned, strict=True):
+        lost = lost_joints(clip.joints)
+        kept = np.flatnonzero(usable_frames(lost))
+        seen.append(Figure(title, joints @ view, lost[kept], clip.frame_numbers[kept], layout))
+    return seen
+
+
+def strips_png(seen: Sequence[Figure], poses: int = 8) -> bytes:
+    """A row for each figure, of poses evenly spaced in time."""
+    cell = (150, 200)
+    row_height = _TITLE + cell[1] + _CAPTION
+    picture = Image.new("RGB", (max(cell[0] * poses, 600), row_height * len(seen)), "white")
+    for row, figure in enumerate(seen):
+        frames = _spaced(figure, poses)
+        points = figure.points[frames]
+        points[..., 0] -= (
+            points[..., 0].min(axis=1, keepdims=True) + points[..., 0].max(axis=1, keepdims=True)
+        ) / 2
+        _heading(picture, figure.title, row * row_height)
+        for column, (frame, pose) in enumerate(zip(frames, _fitted(points, cell), strict=True)):
+            picture.paste(_pose(figure, frame, pose, cell), (column * cell[0], row * row_height + _TITLE))
+    buffer = io.BytesIO()
+    picture.save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def animation_gif(figure: Figure, rate: float = 25) -> bytes:
+    """``rate`` is the recording's frames a second. A long one skips frames."""
+    cell = (560, 360)
+    frames = _spaced(figure, min(MAX_ANIMATION_FRAMES, int(len(figure.points) * min(1, 50 / rate)) or 1))
+    backdrop = Image.new("RGB", (cell[0], _TITLE + cell[1] + _CAPTION), "white")
+    _heading(backdrop, figure.title, 0)
+    pictures = []
+    for frame, pose in zip(frames, _fitted(figure.points[frames], cell), strict=True):
+        backdrop.paste(_pose(figure, frame, pose, cell), (0, _TITLE))
+        pictures.append(backdrop.quantize(32, Image.Quantize.FASTOCTREE))
+    buffer, duration = io.BytesIO(), min(1000 * len(figure.points) / len(frames) / rate, 1000)
+    pictures[0].save(buffer, "GIF", save_all=True, append_images=pictures[1:], duration=duration, loop=0)
+    return buffer.getvalue()
+
+
+def _spaced(figure: Figure, count: int) -> np.ndarray:
+    return np.unique(np.linspace(0, len(figure.points) - 1, count).round().astype(int))
+
+
+def _fitted(points: Array, cell: tuple[int, int]) -> Array:
+    """In the cell's pixels, at one scale for all poses."""
+    low, high = points.min(axis=(0, 1)), points.max(axis=(0, 1))
+    spread = ((high - low) / (np.array(cell) - 2 * _MARGIN)).max()
+    return (points - (low + high) / 2) / (spread or 1) + np.array(cell) / 2
+
+
+def _heading(picture: Image.Image, title: str, top: int) -> None:
+    draw, right = ImageDraw.Draw(picture), float(picture.width - _MARGIN)
+    draw.rectangle((0, top, picture.width, top + _TITLE - 3), "#f0f0f0")
+    for word in ("lost", "right", "left"):
+        draw.text(
+            (right, top + 6), word, "#888888" if word == "lost" else _COLOURS[word], font(12), anchor="ra"
+        )
+        right -= font(12).getlength(word) + 8
+    title = " ".join(title.split())[:200]
+    while font(14).getlength(title) > right - 2 * _MARGIN:
+        title = title[:-2] + "…"
+    draw.text((_MARGIN, top + 4), title, "black", font(14))
+
+
+def _colour(name: str) -> str:
+    return _COLOURS[
+        next((side for side in ("left", "right") if joint_key(str(name)).startswith(side)), "middle")
+    ]
+
+
+def _pose(figure: Figure, frame: int, points: Array, cell: tuple[int, int]) -> Image.Image:
+    layout, points, lost = figure.layout, points * _SMOOTHING, figure.lost[frame]
+    picture = Image.new("RGB", (cell[0] * _SMOOTHING, (cell[1] + _CAPTION) * _SMOOTHING), "white")
+    draw = ImageDraw.Draw(picture)
+    for (_, name), start, end in zip(layout.bones, *(layout.bone_ends @ points).tolist(), strict=True):
+        draw.line([*start, *end], _colour(name), 2 * _SMOOTHING)
+    for name, point, is_lost in zip(layout.joints, points.tolist(), lost, strict=True):
+        radius = _SMOOTHING * (6 if joint_key(name) == "head" else 4 if is_lost else 2.5)
+        box = [point[0] - radius, point[1] - radius, point[0] + radius, point[1] + radius]
+        draw.ellipse(box, _COLOURS["lost"] if is_lost else _colour(name))
+    picture = picture.reduce(_SMOOTHING)
+    caption = f"frame {figure.frame_ids[frame]}"
+    ImageDraw.Draw(picture).text((cell[0] / 2, cell[1]), caption, "#666666", font(12), anchor="ma")
+    return picture

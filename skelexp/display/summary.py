@@ -1,0 +1,83 @@
+"""What a run says on the screen."""
+
+from collections.abc import Iterable
+
+from skelexp.display import terminal
+from skelexp.evaluation.experiment import Outcome
+from skelexp.evaluation.splits import Protocol
+from skelexp.evaluation.workbench import Workbench
+from skelexp.model.recipe import Recipe
+from skelexp.skeleton import Cleaning
+from skelexp.wording import counted
+
+NO_SUBJECTS = "The same person may be in training and test, so this score cannot speak for new people."
+
+
+def lines(facts: Iterable[tuple[str, str]]) -> str:
+    return "\n".join(f"{label:<12}{terminal.printable(text)}" for label, text in facts)
+
+
+def reading(bench: Workbench, cleaning: Cleaning, protocol: Protocol) -> str:
+    """What was read and repaired, and how it is split."""
+    dataset, repairs = bench.dataset, bench.cleaned(cleaning)[1]
+    people = counted(bench.subjects.max() + 1, "subject") if dataset.has_subjects else "no subjects given"
+    counts = f"{len(dataset.clips)} clips, {len(dataset.class_names)} activities, {people}"
+    repaired = (
+        f"{counted(repairs.clips_repaired, 'clip')}: {counted(repairs.frames_dropped, 'frame')} dropped,"
+        f" {counted(repairs.joints_filled, 'lost joint')} filled in"
+    )
+    # A synthetic set's first note says why it is being used, and must be seen first.
+    lead = 1 if dataset.synthetic else 0
+    facts = [
+        (
+            "Data",
+            f"{dataset.title}: {counts}"
+            + (f", from {dataset.origin}" if dataset.origin and not lead else ""),
+        ),
+        *(("Note", note) for note in dataset.notes[lead:]),
+        ("Repaired", repaired if repairs.clips_repaired else "nothing"),
+        *_split_facts(bench, protocol.on(dataset)),
+    ]
+    return "\n".join([*dataset.notes[:lead], lines(facts)])
+
+
+def _split_facts(bench: Workbench, protocol: Protocol) -> list[tuple[str, str]]:
+    splits = protocol.splits(bench.dataset)
+    if protocol.name == "standard":
+        text = f"{len(splits[0].train)} training clips, {len(splits[0].test)} test clips"
+    elif bench.subjects.any():
+        text = f"each of {len(splits)} subjects is tested in turn, with tuning nested inside"
+    else:
+        text = f"each of {len(splits)} folds of clips is tested in turn, with tuning nested inside"
+    facts = [("Split", text)]
+    if not bench.subjects.any():
+        facts.append(("Note", NO_SUBJECTS))
+    elif any(len(set(bench.subjects[split.train])) == 1 for split in splits):
+        facts.append(
+            ("Note", "With one training subject, validation holds out clips and will look too good.")
+        )
+    return facts
+
+
+def choices(recipe: Recipe) -> str:
+    svm = recipe.svm
+    return f"C={svm.C:g}" + (f", gamma={svm.gamma:g}" if svm.kernel == "rbf" else ", linear kernel")
+
+
+def result(outcome: Outcome, *, matrix: bool = True) -> str:
+    dataset, recipe = outcome.bench.dataset, outcome.model.recipe
+    mark = "  [synthetic data]" if dataset.synthetic else ""
+    pooled = outcome.protocol.name == "loso"
+    bins = recipe.settings().get("representation.bins")
+    features = f"{outcome.model.machine.support.shape[1]} features"
+    facts = [
+        ("Features", f"{recipe.representation.name}, " + (f"{bins} bins, " if bins else "") + features),
+        ("SVM", choices(recipe) + (" (the saved model, fitted on all clips)" if pooled else "")),
+        ("Validation", terminal.percent(outcome.cv_accuracy) + mark),
+        ("Test", terminal.accuracy(outcome.scores) + mark),
+        *(
+            ("Baseline", f"{name}: {terminal.accuracy(outcome.baseline_scores(name))}{mark}")
+            for name in outcome.rounds[0].baselines
+        ),
+    ]
+    return lines(facts) + (f"\n\n{terminal.confusion(outcome.scores, dataset)}\n" if matrix else "")

@@ -1,0 +1,23 @@
+"""What every file format is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from skelexp.skeleton import Recording
+
+
+@dataclass(frozen=True, kw_only=True)
+class Format:
+    """Each format's module has one, named ``FORMAT``. Libraries are imported inside ``read``."""
+
+    name: str
+    """For messages, as in "OpenPose's JSON"."""
+    suffixes: Sequence[str]
+    """In lower case, with the dot."""
+    fits: Callable[[Path, bytes], bool]
+    """Whether a file that starts with these bytes is of this format."""
+    read: Callable[[Path], Sequence[Recording]]
+    """Damage is a DataError that names the file, the place and the cause."""
+    file_a_frame: bool = False
+    """Whether a folder of such files makes a recording. ``read`` then takes the folder, or one file."""

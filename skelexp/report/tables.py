@@ -1,0 +1,197 @@
+"""The report's tables. Each row or column names the run that it comes from."""
+
+import itertools
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from skelexp.display.sheets import csv_bytes
+from skelexp.evaluation.significance import holm, paired_p_value
+from skelexp.report.document import Table
+from skelexp.report.findings import BINS, Entry, Findings, short_id
+from skelexp.report.words import DASH, GAMMA, exact, points
+
+_MOST_COLUMNS = 5  # of representations, side by side in one column of the paper
+_BASELINE = "baseline_accuracy/"
+
+
+def _table(
+    findings: Findings, title: str, header: Sequence[str], rows: Sequence[Sequence[object]], note: str = ""
+) -> Table:
+    mark = " (synthetic data)" * findings.dataset.synthetic
+    return Table(title + mark, header, [[str(cell) for cell in row] for row in rows], note)
+
+
+def choices(findings: Findings) -> Table:
+    rows = [
+        [
+            entry.title,
+            entry.settings.get(BINS, DASH),
+            exact(entry.settings["svm.C"]),
+            exact(entry.settings["svm.gamma"]) if entry.settings["svm.kernel"] == "rbf" else DASH,
+            points(entry.run.metrics["cv_accuracy"]),
+            short_id(entry.run),
+        ]
+        for entry in findings.entries
+    ]
+    note = "Val.: validation accuracy, %." + (
+        " It is the mean over the rounds; the settings are the final model's." * findings.nested
+    )
+    header = ["Method", "Bins", "C", GAMMA, "Val.", "Run"]
+    return _table(findings, "Settings and validation accuracy", header, rows, note)
+
+
+def _can_test_gaps(findings: Findings) -> bool:
+    """Whether there are enough test subjects for any outcome at all to reach the 5% level."""
+    return math.comb(len(findings.entries), 2) * 2 ** (1 - len(_subject_counts(findings.entries[0]))) < 0.05
+
+
+def scores(findings: Findings) -> Table:
+    rows = [
+        [
+            entry.title,
+            f"{np.trace(entry.run.result['confusion'])}/{metrics['n_test']:.0f}",
+            points(metrics["test_accuracy"]),
+            points(metrics["test_accuracy_low"]) + DASH + points(metrics["test_accuracy_high"]),
+            points(metrics["test_macro_f1"]),
+            short_id(entry.run),
+        ]
+        for entry in findings.entries
+        for metrics in [entry.run.metrics]
+    ]
+    header = ["Method", "Correct", "Accuracy", "Interval", "F1", "Run"]
+    note = (
+        "In percent. The interval is Wilson's, at 95%, and takes clips as independent. F1 is the macro mean."
+    )
+    if not _can_test_gaps(findings):
+        note += " There are too few test subjects for a paired test of the gaps between methods."
+    return _table(findings, "Test results", header, rows, note)
+
+
+def _side_by_side(
+    findings: Findings,
+    title: str,
+    header: Sequence[str],
+    leads: Sequence[Sequence[object]],
+    column: Callable[[Entry], Sequence[str]],
+) -> list[Table]:
+    tables, count = [], len(findings.entries)
+    parts = np.array_split(np.arange(count), math.ceil(count / _MOST_COLUMNS))
+    for number, part in enumerate(parts, 1):
+        entries, heading = (
+            [findings.entries[index] for index in part],
+            title + f", part {number}" * (len(parts) > 1),
+        )
+        rows = [[*lead, *cells] for lead, *cells in zip(leads, *map(column, entries), strict=True)]
+        note = f"In percent. Runs: {', '.join(f'{entry.title} {short_id(entry.run)}' for entry in entries)}."
+        tables.append(_table(findings, heading, [*header, *(entry.title for entry in entries)], rows, note))
+    return tables
+
+
+def _shares(counts: Sequence[Sequence[int]]) -> list[str]:
+    return [points(correct / total) if total else DASH for correct, total in counts]
+
+
+def by_activity(findings: Findings) -> list[Table]:
+    def counts(entry: Entry) -> list[tuple[int, int]]:
+        return [(row[index], sum(row)) for index, row in enumerate(entry.run.result["confusion"])]
+
+    classes = zip(findings.dataset.class_names.items(), counts(findings.entries[0]), strict=True)
+    leads = [[f"{label}. {name}", total] for (label, name), (_, total) in classes]
+    title = "Test accuracy by activity"
+    return _side_by_side(findings, title, ["Activity", "Clips"], leads, lambda entry: _shares(counts(entry)))
+
+
+def _subject_counts(entry: Entry) -> list[list[int]]:
+    return list(entry.run.result["subjects"].values())
+
+
+def by_subject(findings: Findings) -> list[Table]:
+    subjects: Mapping[str, Sequence[int]] = findings.entries[0].run.result["subjects"]
+    if len(subjects) < 2:
+        return []
+    leads = [[name, total] for name, (_, total) in subjects.items()]
+    title = "Test accuracy by subject"
+    return _side_by_side(findings, title, ["Subject", "Clips"], leads, lambda e: _shares(_subject_counts(e)))
+
+
+def baselines(findings: Findings) -> list[Table]:
+    keys = sorted(key for key in findings.entries[0].run.metrics if key.startswith(_BASELINE))
+    if not keys:
+        return []
+    return _side_by_side(
+        findings,
+        "Test accuracy by classifier",
+        ["Classifier"],
+        [["SVM"], *([key.removeprefix(_BASELINE)] for key in keys)],
+        lambda entry: [points(entry.run.metrics[key]) for key in ("test_accuracy", *keys)],
+    )
+
+
+def gaps(findings: Findings) -> list[Table]:
+    pairs, subjects = list(itertools.combinations(findings.entries, 2)), _subject_counts(findings.entries[0])
+    if not (pairs and _can_test_gaps(findings)):
+        return []
+    correct = {entry.name: [right for right, _ in _subject_counts(entry)] for entry in findings.entries}
+    p_values = holm([paired_p_value(correct[first.name], correct[second.name]) for first, second in pairs])
+    rows = [
+        [
+            f"{second.title} against {first.title}",
+            f"{100 * gap:+.1f}".replace("-", "\N{MINUS SIGN}"),
+            f"{p:.3f}" if p >= 0.001 else "<0.001",
+            f"{short_id(second.run)}, {short_id(first.run)}",
+        ]
+        for (first, second), p in zip(pairs, p_values, strict=True)
+        for gap in [second.run.metrics["test_accuracy"] - first.run.metrics["test_accuracy"]]
+    ]
+    note = (
+        f"Gaps are in points. p is from an exact two-sided sign-flip test over the {len(subjects)} test"
+        " subjects" + f", with Holm's correction for {len(pairs)} pairs" * (len(pairs) > 1) + "."
+    )
+    return [_table(findings, "Gaps in test accuracy", ["Pair", "Gap", "p", "Runs"], rows, note)]
+
+
+def curves(findings: Findings) -> list[Table]:
+    def chosen(entry: Entry, bins: int) -> object:
+        times = entry.round_bins.count(bins)
+        return "" if not times else times if findings.nested else "yes"
+
+    rows = [
+        [
+            entry.title,
+            bins,
+            points(run.metrics["cv_accuracy"]),
+            points(run.metrics["test_accuracy"]),
+            chosen(entry, bins),
+            short_id(run),
+        ]
+        for entry in findings.entries
+        for bins, run in entry.curve.items()
+    ]
+    header = ["Method", "Bins", "Val.", "Test", "Chosen", "Run"]
+    note = "Validation and test accuracy in percent." + (
+        " Chosen: in how many rounds, each by its own validation accuracy." * findings.nested
+    )
+    return [_table(findings, "Accuracy by number of bins", header, rows, note)] if rows else []
+
+
+def runs_csv(findings: Findings) -> bytes:
+    """Every run behind the report, with whole ids and unrounded scores."""
+    params = [BINS, "svm.C", "svm.gamma"]
+    metrics = ["cv_accuracy", "test_accuracy", "test_macro_f1", "n_train", "n_test", "n_features"]
+    rows = [
+        [
+            findings.dataset.title,
+            findings.protocol.name,
+            entry.name,
+            "result" if run.id == entry.run.id else "curve",
+        ]
+        + [run.params.get(key, "") for key in params]
+        + [exact(run.metrics[key]) for key in metrics]
+        + [run.id]
+        for entry in findings.entries
+        for run in entry.runs
+    ]
+    header = ["dataset", "protocol", "representation", "role", "bins", "C", "gamma", *metrics, "run_id"]
+    return csv_bytes([header, *rows])

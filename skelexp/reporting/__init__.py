@@ -1,1 +1,0 @@
-"""Results for people: terminal tables, figures, the files of a run, the paper and the hand-in."""

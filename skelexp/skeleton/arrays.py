@@ -1,0 +1,39 @@
+"""Clips that come from a user's Python code rather than from a file."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from skelexp.errors import DataError
+from skelexp.skeleton import Clip, Layout
+from skelexp.skeleton.builtin import builtin_layout, layout_for
+
+
+def as_clips(
+    clips: Iterable[ArrayLike], layout: Layout | str | None, axes: int | None = None
+) -> tuple[list[Clip], Layout]:
+    """Checked clips, and their layout: by default the usual one for that many joints."""
+    arrays = []
+    for index, clip in enumerate(clips):
+        try:
+            arrays.append(np.asarray(clip, dtype=float))
+        except (TypeError, ValueError) as error:
+            raise DataError(f"clip {index} is not an array of numbers: {error}") from None
+        if arrays[-1].ndim != 3 or arrays[-1].shape[2] not in (2, 3) or not arrays[-1].size:
+            raise DataError(
+                f"clip {index} has shape {arrays[-1].shape};"
+                " pass a list of clips, each (frames, joints, 2 or 3)"
+            )
+    if not arrays:
+        raise DataError("no clips were given")
+    if not isinstance(layout, Layout):
+        layout = builtin_layout(layout) if layout else layout_for(arrays[0].shape[1])
+    expected = len(layout.joints), axes or arrays[0].shape[2]
+    for index, array in enumerate(arrays):
+        if array.shape[1:] != expected:
+            raise DataError(
+                f"clip {index} has {array.shape[1]} joints in {array.shape[2]}D;"
+                f" expected the {expected[0]} of the layout {layout.name}, in {expected[1]}D"
+            )
+    return [Clip(name=f"clip {index}", joints=array) for index, array in enumerate(arrays)], layout

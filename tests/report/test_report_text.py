@@ -1,0 +1,118 @@
+"""The author's file, and text that must stay text."""
+
+import shutil
+import subprocess
+from types import SimpleNamespace
+
+import pytest
+
+from skelexp.errors import ConfigError
+from skelexp.report.author import create_text, read_text
+from skelexp.report.document import Cite, Code, Document, Paragraph, Placeholder, Section, Table
+from skelexp.report.findings import choose_bins
+from skelexp.report.handin import archive_name
+from skelexp.report.latex import write_paper
+from skelexp.report.pdf import compile_paper
+from skelexp.report.readme import readme
+
+needs_latex = pytest.mark.skipif(
+    not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX Live and poppler"
+)
+
+
+def everywhere(text, rows=1):
+    table = Table(text, [text[:5], "n"], [[text, "1"]] * rows, text)
+    section = Section(text, [Paragraph(text, Cite(text), table), table, Code(text)])
+    return Document(title=text, author=text, abstract=[Paragraph(text)], sections=[section])
+
+
+def compiled(document, folder):
+    (folder / "figures").mkdir()
+    write_paper(document, folder)
+    assert compile_paper(folder, 0) is None
+    return subprocess.run(
+        ["pdftotext", "-raw", folder / "paper.pdf", "-"], capture_output=True, text=True
+    ).stdout
+
+
+@needs_latex
+@pytest.mark.parametrize("text", [r"[a] \input{x} ^^5c $x^2$", '*a--b,,c <<d>> ~#_%&|"', "γάτα Жук"])
+def test_text_comes_out_of_latex_as_it_went_in(tmp_path, text):
+    found = "".join(compiled(everywhere(text, rows=70), tmp_path).split())
+    assert found.count("".join(text.split())) >= 75
+
+
+@needs_latex
+def test_no_character_stops_latex(tmp_path):
+    codes = [*range(0x250), *range(0x2000, 0x2070), 0x5D0, 0x627, 0x5750, 0xFEFF, 0xFF01, 0x1F642]
+    text = " ".join(map(chr, codes)) + " the end"
+    document = Document(title="t", author="a", sections=[Section("s", [Paragraph(text, Cite("c"))])])
+    assert "end" in compiled(document, tmp_path)
+
+
+@needs_latex
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        (r"\documentclass{absent}", "Install TeX Live"),
+        (r"\documentclass{article}\input{SECRET}", "not found"),
+    ],
+)
+def test_latex_that_fails_gives_its_cause_and_reads_nothing_outside(tmp_path, source, message):
+    (tmp_path / "figures").mkdir()
+    (tmp_path / "secret.tex").write_text(r"\begin{document}secret\end{document}")
+    (tmp_path / "paper.tex").write_text(source.replace("SECRET", str(tmp_path / "secret.tex")) + "\n\\relax")
+    assert message in compile_paper(tmp_path, 0)
+    assert not (tmp_path / "paper.pdf").exists()
+
+
+def test_markdown_keeps_names_as_text():
+    text = readme(everywhere("a|b <b> _c_ hip_center")).decode()
+    assert r"| a\|b \<b\> \_c\_ hip_center |" in text
+
+
+def test_the_text_file_is_made_once_and_invents_no_author(tmp_path):
+    create_text(tmp_path, "")
+    create_text(tmp_path, "Second Call")
+    text = read_text(tmp_path, "")
+    assert isinstance(text.author, Placeholder)
+    assert text.unwritten == ["author", "abstract", "introduction", "discussion"]
+    assert read_text(tmp_path, "On The Line").author == "On The Line"
+
+
+def test_headings_of_the_authors_own_become_sections(tmp_path):
+    (tmp_path / "text.txt").write_text(
+        "#AUTHOR:\n[TO WRITE: name]\nA B\n# Introduction\none\ntwo\n \n#1 of three\n## Related work\nx\n"
+        "# Discussion\ny\n# Conclusion\nz\n# Empty\n"
+    )
+    text = read_text(tmp_path, "")
+    assert (text.author, text.unwritten) == ("A B", [])
+    assert [each.pieces for each in text.opening[0].blocks] == [("one two",), ("#1 of three",)]
+    titles = [[section.title for section in some] for some in (text.opening, text.closing)]
+    assert titles == [["Introduction", "Related work"], ["Discussion", "Conclusion"]]
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"), [(b"# Abstract\ncaf\xe9", "UTF-8"), (b"only words", "no heading")]
+)
+def test_a_text_file_that_cannot_be_read_is_named(tmp_path, content, cause):
+    (tmp_path / "text.txt").write_bytes(content)
+    with pytest.raises(ConfigError, match=rf"text\.txt.*{cause}"):
+        read_text(tmp_path, "")
+
+
+@pytest.mark.parametrize(
+    ("author", "name"),
+    [("First M. O'Last", "first_olast"), ("../../x; rm", "x_rm"), ("Имя", "имя"), ("//", "first_last")],
+)
+def test_archive_names(author, name):
+    assert archive_name(2, author) == f"D2_{name}"
+
+
+def test_bins_are_chosen_from_validation_alone_in_the_middle_of_a_plateau():
+    def run(accuracy):  # it has no test score to look at
+        rounds = [{"split": "standard", "cv_accuracy": accuracy}]
+        return SimpleNamespace(result={"rounds": rounds, "grid": {"accuracy": [[accuracy]]}})
+
+    curve = dict(zip([2, 4, 8, 16, 32], map(run, [0.5, 0.8, 0.8, 0.8, 0.5]), strict=True))
+    assert set(choose_bins(curve).values()) == {8}
