@@ -21,3 +21,5 @@ class Format:
     """Damage is a DataError that names the file, the place and the cause."""
     file_a_frame: bool = False
     """Whether a folder of such files makes a recording. ``read`` then takes the folder, or one file."""
+    general: bool = False
+    """Whether other formats are special cases of this one, as of a table. It is then tried last."""

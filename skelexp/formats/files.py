@@ -4,6 +4,7 @@ import io
 import json
 import os
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -82,3 +83,9 @@ def open_text(path: Path, limit_mb: int = MAX_FILE_MB) -> Iterator[TextIO]:
 def read_lines(path: Path) -> list[str]:
     with open_text(path) as file:
         return file.read().split("\n")
+
+
+def first_bytes(path: Path) -> bytes:
+    """Enough to tell a file's format."""
+    with reading(path, sys.maxsize), path.open("rb") as file:
+        return file.read(2**16)
