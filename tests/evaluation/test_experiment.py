@@ -4,7 +4,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from skelexp import HJPD, HOD, RAD, SVM, Cust
+from skelexp import HJPD, HOD, RAD, SVM, BagOfPoses, Cust, Fusion
 from skelexp.datasets.course import Course
 from skelexp.datasets.demo import Demo
 from skelexp.errors import DataError
@@ -85,6 +85,12 @@ def test_reuse_changes_no_result(demo):
         HJPD(levels=2),
         HOD(),
         HOD(bins=5),
+        BagOfPoses(bins=4),
+        BagOfPoses(bins=4, levels=1),
+        BagOfPoses(bins=4, seed=1),
+        Fusion(blocks=["posture"], features=30),
+        Fusion(blocks=["posture"], features=5),
+        Fusion(blocks=["posture"], features=30, bins=1),
     ]
     for representation in [*variants, RAD(), Cust(), RAD(angle_bins=3), RAD(ranges="clip")]:
         for scaling in ("sqrt", "standard"):

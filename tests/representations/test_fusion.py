@@ -8,7 +8,7 @@ import pytest
 from scipy.spatial.distance import pdist
 from scipy.spatial.transform import Rotation
 
-from skelexp import Fusion, Layout, Recognizer
+from skelexp import HOD, Fusion, Layout, Recognizer
 from skelexp.datasets.msr_daily import MSRDaily
 from skelexp.errors import ConfigError
 from skelexp.evaluation.experiment import evaluate
@@ -154,7 +154,7 @@ def test_each_block_alone_brings_clips_of_an_activity_together(sample, block):
 def test_bins_cut_the_clip_in_time(sample):
     there = sample[0][0]
     gaps = [
-        np.ptp([s.view(np.float32) for s in fusion.signals([there, there[::-1]], KINECT)], axis=0).max()
+        np.ptp([blocks[0] for blocks in fusion.signals([there, there[::-1]], KINECT)], axis=0).max()
         for fusion in (Fusion(blocks=["posture"], bins=bins) for bins in (1, 4))
     ]
     assert gaps[0] < 1e-3 < gaps[1] / 10
@@ -181,14 +181,18 @@ def test_turning_the_body_needs_anatomy():
 
 
 def test_features_need_numpy_only():
-    code = (
-        "import sys; from skelexp.representations import bag_of_poses, fusion;"
-        " print({'scipy', 'sklearn', 'libsvm'} & set(sys.modules))"
-    )
-    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+    code = """
+import sys, numpy as np
+from skelexp.representations.fusion import Fusion
+clips = np.random.default_rng(0).normal(size=(4, 9, 20, 3))
+vectors = Fusion(features=50).fit_transform(clips, [0, 1, 0, 1])
+print(vectors.shape, {"scipy", "sklearn", "libsvm"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "(4, 50) set()"
 
 
-def test_it_beats_the_rockets_on_daily_activities(real_data):
+def test_it_makes_a_third_fewer_errors_than_hod_on_daily_activities(real_data):
     bench = Workbench(MSRDaily(path=str(real_data / "msr_daily")).load())
-    scores = evaluate(bench, Recipe(Fusion()), Protocol()).scores
-    assert np.mean(scores.truth == scores.predicted) > 0.78
+    fusion, hod = (evaluate(bench, Recipe(kind()), Protocol()).scores.accuracy for kind in (Fusion, HOD))
+    assert fusion > 0.78
+    assert 1 - fusion < 2 / 3 * (1 - hod)

@@ -60,27 +60,24 @@ class Fusion(Representation):
             self.replace(view=view) for view in (["camera", "body"] if _body(layout).can_turn else ["camera"])
         ]
 
-    def signals(self, clips: Sequence[Array], layout: Layout) -> Sequence[Array]:
-        """For each clip one record, with a field for each block."""
+    def signals(self, clips: Sequence[Array], layout: Layout) -> Sequence[Any]:
+        """For each clip, an array of shape (kinds, features) from each block."""
         body = _body(layout)
-        signals: list[Array] = []
+        signals: list[tuple[Floats, ...]] = []
         for batch in batches(clips):
             motion = Motion(batch, body, self.view == "body", self.bins)
-            parts = {name: _either_hand(BLOCKS[name](motion)) for name in self.blocks}
-            record = np.dtype([(name, np.float32, part.shape[1:]) for name, part in parts.items()])
-            signals.extend(np.hstack([part.reshape(len(batch), -1) for part in parts.values()]).view(record))
+            parts = [_either_hand(BLOCKS[name](motion)) for name in self.blocks]
+            signals.extend(zip(*parts, strict=True))
         return signals
 
-    def learn(self, signals: Sequence[Array], labels: Indices, subjects: Indices) -> State:
-        record: np.dtype[Any] = signals[0].dtype
-        shapes = [record[name].shape for name in self.blocks]
-        sided = np.concatenate([np.repeat(np.arange(kinds) == _SIDED, size) for kinds, size in shapes])
-        features = np.stack([signal.view(np.float32) for signal in signals])
-        return weigh(features, [kinds * size for kinds, size in shapes], sided, labels, self.features)
+    def learn(self, signals: Sequence[Any], labels: Indices, subjects: Indices) -> State:
+        kinds = np.concatenate([np.indices(block.shape)[0] for block in signals[0]], axis=None)
+        features = np.stack([np.concatenate(blocks, axis=None) for blocks in signals])
+        return weigh(features, [block.size for block in signals[0]], kinds == _SIDED, labels, self.features)
 
-    def vectors(self, signals: Sequence[Array], state: State) -> Array:
+    def vectors(self, signals: Sequence[Any], state: State) -> Array:
         kept = state["kept"].astype(np.intp)
-        vectors = np.array([signal.view(np.float32).take(kept) for signal in signals], dtype=float)
+        vectors = np.array([np.concatenate(blocks, axis=None)[kept] for blocks in signals], dtype=float)
         vectors -= state["centre"]
         vectors *= state["factor"]
         return vectors
