@@ -1,15 +1,51 @@
 import os
+import shutil
 from pathlib import Path
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 from project import Project
+
+# As the command does, before NumPy is imported: the workers of a test run already use every core.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
 # Resolved now, since tests run commands in other folders.
 _DATA = Path(os.environ["SKELEXP_DATA"]).resolve() if os.environ.get("SKELEXP_DATA") else None
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the tests marked slow")
+    parser.addoption("--all", action="store_false", dest="quick", help="undo --quick")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.option.quick:
+        config.hook.pytest_deselected(items=[item for item in items if item.get_closest_marker("slow")])
+        items[:] = [item for item in items if not item.get_closest_marker("slow")]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def template_store(request, tmp_path_factory):
+    """Commands in this process copy an empty store, which takes MLflow a second to build."""
+    if not any("project" in item.fixturenames for item in request.session.items):
+        yield
+        return
+    from skelexp.store import local
+
+    build, folder = local.build_database, tmp_path_factory.mktemp("template")
+
+    def copy(file, artifacts):
+        if not (folder / "mlflow.db").exists():
+            build(folder / "mlflow.db", folder / "mlruns")
+        shutil.copy(folder / "mlflow.db", file)
+
+    with mock.patch.object(local, "build_database", copy):
+        yield
 
 
 @pytest.fixture(scope="session")

@@ -25,6 +25,7 @@ def run_in(project, *command):
     assert done.returncode == 0, f"{command[-1]}\n{done.stdout}{done.stderr}"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page)], ids=lambda page: page.name)
 def test_a_pages_commands_run_in_order(project, page):
     program = ""
@@ -50,7 +51,7 @@ def test_a_pages_links_lead_somewhere(page):
 def test_a_preset_runs_by_the_command_in_its_header(project, preset):
     command = preset.read_text().splitlines()[1].removeprefix("# ")
     assert f"experiment={preset.stem}" in command
-    run_in(project, "bash", "-c", command)
+    project.run(*command.removeprefix("python -m skelexp ").split())
     assert {run.info.status for run in project.runs()} == {"FINISHED"}
 
 

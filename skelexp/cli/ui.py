@@ -5,7 +5,6 @@ from contextlib import suppress
 
 from skelexp.store.connection import open_store
 from skelexp.store.server import HOST, free_port, serving
-from skelexp.store.view import runs_page
 
 
 def main(argv: list[str]) -> int:
@@ -17,7 +16,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--port", type=int, help="default: the first free one from 5000")
     wanted = parser.parse_args(argv).port
     store = open_store(create=False)
-    page = runs_page(store)
+    page = store.runs_page()
     if store.uri.startswith(("http:", "https:")):
         print(f"The runs are on a server: {store.shown.rstrip('/')}{page}")
         return 0

@@ -16,7 +16,7 @@ def comparison(runs: Sequence[StoredRun], metric: str, top: int) -> str:
     """One table for each data set and split. Of exact repeats, the first stands for all."""
     groups: dict[tuple[str, str], dict[str, StoredRun]] = {}
     for run in runs:
-        groups.setdefault(run.ground, {}).setdefault(run.run.data.tags[KEY], run)
+        groups.setdefault(run.data_and_split, {}).setdefault(run.run.data.tags[KEY], run)
     ranked = [
         sorted(group.values(), key=lambda run: (-run.metrics[metric], -run.metrics["cv_accuracy"]))
         for group in groups.values()
@@ -54,7 +54,8 @@ def _ranking(runs: Sequence[StoredRun], total: int) -> str:
     ]
     title = (
         f"{printable(first.params['dataset'])}{' (synthetic)' if first.synthetic else ''},"
-        f" {first.params['protocol']}, data {first.ground[0][:8]}: {first.metrics['n_test']:.0f} test clips"
+        f" {first.params['protocol']}, data {first.data_and_split[0][:8]}:"
+        f" {first.metrics['n_test']:.0f} test clips"
     )
     lines = [
         title,

@@ -18,10 +18,10 @@ from skelexp.experiment.feature_files import d1_lines, d2_lines, label_bytes
 from skelexp.model.file import MODEL_FILE, model_bytes
 from skelexp.model.recipe import Recipe
 from skelexp.skeleton import Array, Dataset, Indices
-from skelexp.store.record import Shared
+from skelexp.store.record import LazyFile
 from skelexp.store.runs import RESULT_FILE
 
-Files = dict[str, bytes | Shared]
+Files = dict[str, bytes | LazyFile]
 
 
 def titled(title: str, dataset: Dataset) -> str:
@@ -37,8 +37,8 @@ def training_files(bench: Workbench, recipe: Recipe, train: Indices) -> Files:
 
     name, key = recipe.representation.name, (bench.dataset.fingerprint, feature_key(recipe), train.tobytes())
     return {
-        f"{name}_d1": Shared(("d1", key), lambda: d1_lines(vectors())),
-        f"{name}_d2": Shared(("d2", key), lambda: d2_lines(vectors(), bench.labels[train])),
+        f"{name}_d1": LazyFile(("d1", key), lambda: d1_lines(vectors())),
+        f"{name}_d2": LazyFile(("d2", key), lambda: d2_lines(vectors(), bench.labels[train])),
     }
 
 
@@ -50,8 +50,8 @@ def confusion_files(scores: Scores, dataset: Dataset, title: str) -> Files:
         *([n, *row] for n, row in zip(names, counts.tolist(), strict=True)),
     ]
     return {
-        "confusion_matrix.csv": Shared(("csv", key), lambda: [csv_bytes(rows)]),
-        "confusion_matrix.png": Shared(("png", key), lambda: [confusion_png(counts, names, title)]),
+        "confusion_matrix.csv": LazyFile(("csv", key), lambda: [csv_bytes(rows)]),
+        "confusion_matrix.png": LazyFile(("png", key), lambda: [confusion_png(counts, names, title)]),
     }
 
 
@@ -93,7 +93,7 @@ def _libsvm_files(outcome: Outcome) -> Files:
             model.scaler(bench.vectors(model.recipe, model.state, train)), bench.labels[train]
         ),
     }
-    files: Files = {f"{name}_{suffix}": Shared((suffix, key), make) for suffix, make in makers.items()}
+    files: Files = {f"{name}_{suffix}": LazyFile((suffix, key), make) for suffix, make in makers.items()}
     return files | {f"{name}_d2.t.predict": label_bytes(outcome.scores.predicted)}
 
 

@@ -1,11 +1,21 @@
 """Writing artifact files so that identical ones are formatted once and stored once, as hard links."""
 
+import atexit
 import hashlib
+import shutil
+import tempfile
 from collections.abc import Hashable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from skelexp.store.record import Shared
+from skelexp.store.record import LazyFile
+
+
+def scratch_folder() -> Path:
+    """A new folder that lasts until the program ends."""
+    folder = tempfile.mkdtemp(prefix="skelexp-")
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 class FileWriter:
@@ -20,12 +30,12 @@ class FileWriter:
             with path.open("rb") as file:
                 self._paths[hashlib.file_digest(file, "sha256").digest()] = path
 
-    def write(self, folder: Path, files: Mapping[str, bytes | Shared]) -> None:
+    def write(self, folder: Path, files: Mapping[str, bytes | LazyFile]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name, file in files.items():
             path = folder / name
             path.unlink(missing_ok=True)  # writing through a link would change other runs
-            if not isinstance(file, Shared):
+            if not isinstance(file, LazyFile):
                 self._write(path, [file])
             elif not self._link(path, self._digests.get(file.key)):
                 self._digests[file.key] = self._write(path, file.make())

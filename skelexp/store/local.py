@@ -30,10 +30,19 @@ def location(folder: Path) -> str:
     return folder.as_uri() if set(str(folder)) & set("%?#;") else str(folder)
 
 
+def build_database(file: Path, artifacts: Path) -> None:
+    store = SqlAlchemyStore(str(sql.URL.create("sqlite", database=str(file))), location(artifacts))
+    store.set_experiment_tag("0", ExperimentTag(OURS, "true"))
+    store.engine.dispose()
+
+
 class LocalDatabase:
     def __init__(self, uri: str) -> None:
-        self._uri, self._engine = uri, sql.create_engine(uri)
-        self._file = Path(self._engine.url.database or "").resolve()
+        url = sql.make_url(uri)
+        self._file = Path(url.database or "").resolve()
+        self._engine = sql.create_engine(url.set(database=str(self._file)))
+        self.uri = str(self._engine.url)
+        """With the file's whole path: MLflow keeps one store for each URI, whatever the current folder."""
         self.root = self._file.parent / _ARTIFACTS
         self.root.mkdir(parents=True, exist_ok=True)
 
@@ -46,13 +55,9 @@ class LocalDatabase:
         """Build it under another name: a process killed halfway must not leave half a schema."""
         if self._file.exists():
             return
-        suffix = f".{now()}.new"
-        draft = Path(f"{self._file}{suffix}")
-        address, mark, options = self._uri.partition("?")
+        draft = Path(f"{self._file}.{now()}.new")
         try:
-            store = SqlAlchemyStore(address + suffix + mark + options, location(self.root))
-            store.set_experiment_tag("0", ExperimentTag(OURS, "true"))
-            store.engine.dispose()
+            build_database(draft, self.root)
             draft.rename(self._file)
         finally:
             draft.unlink(missing_ok=True)

@@ -25,7 +25,7 @@ def now() -> int:
 
 
 @dataclass(frozen=True)
-class Shared:
+class LazyFile:
     """A file that many runs have in common. It is made once for each key, piece by piece."""
 
     key: Hashable
@@ -40,7 +40,7 @@ class Record:
     params: dict[str, Any] = field(default_factory=dict)
     metrics: dict[str, float] = field(default_factory=dict)
     tags: dict[str, str] = field(default_factory=dict)
-    files: dict[str, bytes | Shared] = field(default_factory=dict)
+    files: dict[str, bytes | LazyFile] = field(default_factory=dict)
 
     def param_texts(self) -> dict[str, str]:
         return {key: as_typed(value)[:6000] for key, value in self.params.items()}  # MLflow's limit

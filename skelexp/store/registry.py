@@ -12,6 +12,7 @@ from mlflow.exceptions import MlflowException
 
 import skelexp
 from skelexp.model.file import MODEL_FILE
+from skelexp.store.files import scratch_folder
 from skelexp.store.record import SYNTHETIC
 from skelexp.store.runs import StoredRun
 
@@ -27,7 +28,7 @@ def register(run: StoredRun, name: str, modules: Sequence[ModuleType] = ()) -> s
             if known.name == name:
                 return str(known.version)
         if not versions:
-            package = Path(store.scratch.name, _FOLDER, run.id)
+            package = scratch_folder() / _FOLDER
             _package(package, run.path(MODEL_FILE), modules)
             client.log_artifacts(run.id, str(package), _FOLDER)
         try:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from skelexp.errors import TrackingError
 from skelexp.store.connection import open_store
+from skelexp.store.files import scratch_folder
 from skelexp.store.record import KEY, KIND, SYNTHETIC
 
 if TYPE_CHECKING:
@@ -46,7 +47,7 @@ class StoredRun:
         return self.run.data.tags.get(SYNTHETIC) == "true"
 
     @property
-    def ground(self) -> tuple[str, str]:
+    def data_and_split(self) -> tuple[str, str]:
         """Scores can be compared only between runs on the same data and split."""
         return self.params["dataset.fingerprint"], self.params["protocol"]
 
@@ -54,9 +55,8 @@ class StoredRun:
         """An artifact on this machine's disk, downloaded if need be. Do not change it."""
         folder = self.store.folder(self.run.info.artifact_uri)
         if folder is None:
-            folder = Path(self.store.scratch.name, "downloads", self.id)
+            folder = scratch_folder()
             with self.store.guard():
-                folder.mkdir(parents=True, exist_ok=True)
                 self.store.client.download_artifacts(self.id, name, str(folder))
         if not (folder / name).is_file():
             raise TrackingError(f"run {self.id} has no file {name} in {folder}")
@@ -88,7 +88,7 @@ def find_run(reference: str) -> StoredRun:
     if reference == "best":
         # A score on synthetic data must not pass for a score on recordings.
         runs = [run for run in runs if not run.synthetic] or runs
-        rivals = [run for run in runs if run.ground == runs[0].ground]
+        rivals = [run for run in runs if run.data_and_split == runs[0].data_and_split]
         matches = sorted(rivals, key=lambda run: -run.metrics["cv_accuracy"])[:1]
     else:
         matches = [run for run in runs if run.id.startswith(reference)]

@@ -3,11 +3,9 @@
 import itertools
 import logging
 import re
-import tempfile
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
-from functools import cached_property
 from pathlib import Path
 
 from mlflow import MlflowClient
@@ -17,11 +15,11 @@ from mlflow.utils.file_utils import local_file_uri_to_path
 from sqlalchemy.exc import SQLAlchemyError
 
 from skelexp.errors import TrackingError
-from skelexp.store.files import FileWriter
+from skelexp.store.files import FileWriter, scratch_folder
 from skelexp.store.interrupts import uninterrupted
 from skelexp.store.local import OURS, LocalDatabase, location
 from skelexp.store.record import Record, now
-from skelexp.store.view import view_tags
+from skelexp.store.view import runs_page, view_tags
 
 
 class Store:
@@ -38,7 +36,7 @@ class Store:
             with self.local.locked() if self.local else nullcontext():
                 if self.local:
                     self.local.create()
-                self.client = MlflowClient(uri)
+                self.client = MlflowClient(self.local.uri if self.local else uri)
                 if self.local:
                     self.local.follow_move()
 
@@ -125,15 +123,11 @@ class Store:
         with self.guard():
             self._files.adopt(filter(None, (self.folder(run.info.artifact_uri) for run in runs)))
 
-    @cached_property
-    def scratch(self) -> tempfile.TemporaryDirectory[str]:
-        return tempfile.TemporaryDirectory(prefix="skelexp-")
-
     def _write_files(self, run: Run, record: Record) -> None:
         if not record.files:
             return
         folder = self.folder(run.info.artifact_uri)
-        staging = folder or Path(self.scratch.name, run.info.run_id)
+        staging = folder or scratch_folder()
         self._files.write(staging, record.files)
         if not folder:
             self.client.log_artifacts(run.info.run_id, str(staging))
@@ -147,6 +141,10 @@ class Store:
             synchronous=True,
         )
         self.client.set_terminated(run.info.run_id, record.status)
+
+    def runs_page(self) -> str:
+        with self.guard():
+            return runs_page(self.client)
 
     def search(self, where: str, experiment: str | None = None) -> list[Run]:
         """Active runs, newest first. ``where`` is in MLflow's filter language; keep users' text out of it."""

@@ -1,12 +1,10 @@
 """Where the UI opens: the newest run's experiment, as a table with the scores in it."""
 
 import json
-from typing import TYPE_CHECKING
+
+from mlflow import MlflowClient
 
 from skelexp.store.record import KIND, now
-
-if TYPE_CHECKING:
-    from skelexp.store.store import Store
 
 _TAG = "mlflow.sharedViewState."
 _COLUMNS = ["metrics.`cv_accuracy`", "metrics.`test_accuracy`", "params.`representation.bins`"]
@@ -24,11 +22,10 @@ def view_tags() -> dict[str, str]:
     }
 
 
-def runs_page(store: "Store") -> str:
+def runs_page(client: MlflowClient) -> str:
     """What follows the UI's address. Its front page is an empty GenAI view."""
-    with store.guard():
-        homes = {each.experiment_id: each for each in store.client.search_experiments()}
-        runs = store.client.search_runs(list(homes), f"tags.`{KIND}` != ''", max_results=1)
+    homes = {each.experiment_id: each for each in client.search_experiments()}
+    runs = client.search_runs(list(homes), f"tags.`{KIND}` != ''", max_results=1)
     newest = runs[0].info.experiment_id if runs else "0"
     page = f"/#/experiments/{newest}/runs?workflowType=machine_learning"
     return f"{page}&viewStateShareKey=scores" if runs and f"{_TAG}scores" in homes[newest].tags else page

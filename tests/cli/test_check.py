@@ -50,4 +50,6 @@ def test_a_name_that_the_terminal_cannot_show_is_escaped(project):
     table.write_text(table.read_text("utf-8").replace("cheer up", "caf\u00e9"), "utf-8")
     ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     for command in (["check"], []):
-        assert r"caf\xe9" in project.run(*command, "dataset=csv", "dataset.path=mine.csv", env=ascii_only)
+        assert r"caf\xe9" in project.run(
+            *command, "dataset=csv", "dataset.path=mine.csv", env=ascii_only, process=True
+        )

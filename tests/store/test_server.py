@@ -12,6 +12,8 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 from project import Project, free_port, wait_until
 
+pytestmark = pytest.mark.slow
+
 SEARCH = ["-m", "search=optuna", "search.trials=5"]
 
 

@@ -44,9 +44,9 @@ def test_a_folder_whose_name_looks_like_part_of_a_uri(tmp_path):
     assert len(list(project.folder.rglob("rad_d1"))) == len(list(tmp_path.iterdir())) == 1
 
 
-def test_collecting_a_deleted_run_spares_the_files_that_it_shared(project):
-    project.run("-m", "svm.C=2,8", "svm.gamma=0.5")
-    gone, kept = project.runs()
+def test_collecting_a_deleted_trial_spares_the_files_that_it_shared(project):
+    project.run("-m", "search=optuna", "search.trials=2", "representation.bins=8")
+    gone, kept = project.runs("trial")
     assert (files(gone) / "rad_d1").samefile(files(kept) / "rad_d1")
     before = (files(kept) / "rad_d1").read_bytes()
     project.client().delete_run(gone.info.run_id)
