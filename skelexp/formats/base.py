@@ -1,6 +1,6 @@
 """What every file format is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -23,3 +23,7 @@ class Format:
     """Whether a folder of such files makes a recording. ``read`` then takes the folder, or one file."""
     general: bool = False
     """Whether other formats are special cases of this one, as of a table. It is then tried last."""
+    copies: Callable[[Path], Iterable[Path]] = lambda path: ()
+    """Files or folders that hold this file's recording again, to pass over when a folder is searched."""
+    prepare: Callable[[Sequence[Path]], None] | None = None
+    """For a slow format: called once with all its files before they are read, to work on several at once."""

@@ -14,10 +14,12 @@ from skelexp.skeleton import Recording
 
 @functools.cache
 def formats() -> list[Format]:
-    """The ``FORMAT`` of every module in this package, so that a new format is one new file."""
+    """The ``FORMAT`` or ``FORMATS`` of every module here, so that a new format is one new file."""
     found = pkgutil.iter_modules([str(Path(__file__).parent)], "skelexp.formats.")
     modules = [importlib.import_module(module.name) for module in found]
-    return sorted((m.FORMAT for m in modules if hasattr(m, "FORMAT")), key=lambda each: each.general)
+    single = [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
+    listed = [each for module in modules for each in getattr(module, "FORMATS", ())]
+    return sorted(listed + single, key=lambda each: each.general)
 
 
 def format_of(path: Path) -> Format | None:
