@@ -3,25 +3,23 @@
 import argparse
 import importlib
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
+from skelexp.cli.output import write_output
 from skelexp.datasets.stream import ORIGIN, Stream
-from skelexp.display.labels import SYNTHETIC, Row, print_rows
+from skelexp.display.labels import SYNTHETIC, Row, by_recording, print_rows
 from skelexp.display.terminal import percent, printable
 from skelexp.errors import ConfigError, DataError, describe
-from skelexp.formats.files import find_files
+from skelexp.experiment.labelling import Labeller, clip_rows, file_rows, stream_rows, timeline_rows
+from skelexp.experiment.suiting import recordings_at
 from skelexp.model.file import MODEL_FILE, load_model
-from skelexp.model.reading import read_for
 from skelexp.model.trained import Model
 from skelexp.progress import announce
-from skelexp.skeleton import Clip
 from skelexp.store.runs import find_run, is_run_reference
-from skelexp.timeline.live import DELAY, live_labels
-from skelexp.timeline.segmenter import timeline
+from skelexp.timeline.live import DELAY
 from skelexp.timeline.windows import STEP, THRESHOLD
 
 _EXAMPLES = """examples:
@@ -30,7 +28,6 @@ _EXAMPLES = """examples:
   skelexp predict 3fa9c1d2 session.csv --timeline --draw session.png
   tracker | skelexp predict model.npz - --format json"""
 
-_RECORDINGS = r"(?!(manifest|labels|metadata|actionLabel)\.).*\.(txt|[ct]sv|mat|skeleton)"
 _MOST_DRAWN, _MOST_DELAY = 20, 10_000
 
 
@@ -43,9 +40,9 @@ def main(argv: list[str]) -> int:
     if arguments.files == ["-"]:
         print_rows(_stream_rows(model, arguments.delay, arguments.threshold), arguments.format, live=True)
         return 0
-    label = partial(_timeline_rows, threshold=arguments.threshold) if arguments.timeline else _clip_rows
+    label = partial(timeline_rows, threshold=arguments.threshold) if arguments.timeline else clip_rows
     failed: list[Path] = []
-    files = _expanded(arguments.files)
+    files = [file for name in arguments.files for file in recordings_at(Path(name))]
     rows = _file_rows(model, files, label, failed)
     if arguments.draw:
         _require_few(len(files))
@@ -141,54 +138,15 @@ def _model_path(reference: str) -> Path:
     return run.path(MODEL_FILE)
 
 
-def _expanded(names: list[str]) -> list[Path]:
-    files = []
-    for path in map(Path, names):
-        found = find_files(path, _RECORDINGS) if path.is_dir() else [path]
-        if not found:
-            raise DataError(f"{path}: found no .txt, .csv, .tsv, .mat or .skeleton file")
-        files += found
-    return files
-
-
-def _file_rows(
-    model: Model, files: list[Path], label: Callable[[Model, Clip], list[Row]], failed: list[Path]
-) -> Iterator[Row]:
+def _file_rows(model: Model, files: list[Path], label: Labeller, failed: list[Path]) -> Iterator[Row]:
     """A bad file is reported and added to ``failed``; the others are still labelled."""
-    note_once = cache(announce)
+    note_once = cache(lambda note: announce(printable(note)))
     for path in files:
         try:
-            dataset = read_for(model, path)
-            for note in dataset.notes:
-                note_once(printable(note))
-            for clip in dataset.clips:
-                with _blaming(f"{path}, clip {clip.name}" if len(dataset.clips) > 1 else str(path)):
-                    yield from ({"file": str(path), "clip": clip.name, **row} for row in label(model, clip))
+            yield from file_rows(model, path, label, note_once)
         except DataError as error:
             announce(f"error: {printable(error)}")
             failed.append(path)
-
-
-@contextmanager
-def _blaming(place: str) -> Iterator[None]:
-    try:
-        yield
-    except DataError as error:
-        raise DataError(f"{place}: {error}") from None
-
-
-def _clip_rows(model: Model, clip: Clip) -> list[Row]:
-    prediction = model.predict([clip])
-    return [model.verdict(int(prediction.labels[0]), prediction.confidence[0])]
-
-
-def _timeline_rows(model: Model, clip: Clip, threshold: float) -> list[Row]:
-    numbers = clip.frame_numbers
-    return [
-        {"first_frame": int(numbers[each.start]), "last_frame": int(numbers[each.end - 1])}
-        | model.verdict(each.label, each.confidence)
-        for each in timeline(model, clip.joints, threshold)
-    ]
 
 
 def _stream_rows(model: Model, delay: int, threshold: float) -> Iterator[Row]:
@@ -196,10 +154,7 @@ def _stream_rows(model: Model, delay: int, threshold: float) -> Iterator[Row]:
         if text.isatty():
             announce(f"Waiting for frames on {ORIGIN}; a label comes every {STEP}.")
         stream = Stream(text, model.layout, model.axes)
-        for first, last, stretch in live_labels(model, stream, delay, threshold):
-            yield {"first_frame": first, "last_frame": last} | model.verdict(
-                stretch.label, stretch.confidence
-            )
+        yield from stream_rows(model, stream, delay, threshold)
     if stream.cut_off:
         announce(f"The last line of {ORIGIN} was unfinished, and was left out.")
 
@@ -212,15 +167,7 @@ def _require_few(recordings: int) -> None:
 def _draw(rows: list[Row], output: Path, force: bool) -> None:
     from skelexp.display.timeline import timeline_picture
 
-    timelines: dict[str, list[Row]] = {}
-    for row in rows:
-        title = row["file"] + ("" if row["clip"].lower() in row["file"].lower() else f": {row['clip']}")
-        timelines.setdefault(title, []).append(row)
-    if not timelines:
-        return
-    _require_few(len(timelines))
-    picture = timeline_picture(timelines, output.suffix.lower()[1:])
-    if output.exists() and not force and output.read_bytes() != picture:
-        raise ConfigError(f"{output} exists already. Name another file, or replace it with --force")
-    output.write_bytes(picture)
-    announce(f"Wrote {output}")
+    if timelines := by_recording(rows):
+        _require_few(len(timelines))
+        write_output(output, timeline_picture(timelines, output.suffix.lower()[1:]), force)
+        announce(f"Wrote {output}")

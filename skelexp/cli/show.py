@@ -4,20 +4,17 @@ import argparse
 import csv
 import dataclasses
 import re
-import textwrap
-from collections import defaultdict
-from collections.abc import Iterator
-from itertools import count
 from pathlib import Path
 
+from skelexp.cli.output import write_output
 from skelexp.datasets.audit import unusable_clips
 from skelexp.datasets.demo import Demo
 from skelexp.datasets.recording import read_recording
-from skelexp.display.poses import animation_gif, figures, strips_png
+from skelexp.display.poses import animation_gif, strips_png
 from skelexp.display.sheets import inert
 from skelexp.errors import ConfigError, DataError
-from skelexp.options import unknown
-from skelexp.skeleton import Clip, Dataset
+from skelexp.experiment.showing import Titled, figures, named, varied
+from skelexp.skeleton import Dataset
 from skelexp.store.runs import find_run, is_run_reference
 
 _EXAMPLES = """examples:
@@ -25,8 +22,6 @@ _EXAMPLES = """examples:
   skelexp show clips.csv --clip wave_3 -o wave.gif
   skelexp show dataset=demo --clip a13_s01_e01 --turn 90
   skelexp show best          the best run's most confident mistakes"""
-
-Titled = list[tuple[str, Clip]]
 
 
 def main(argv: list[str]) -> int:
@@ -64,11 +59,8 @@ def main(argv: list[str]) -> int:
         return 0
     output = arguments.output or Path(f"{stem}.png")
     animated = output.suffix.lower() == ".gif"
-    chosen = (
-        _named(titled, arguments.clip)
-        if arguments.clip
-        else _varied(titled, 1 if animated else arguments.most)
-    )
+    most = 1 if animated else arguments.most
+    chosen = named(titled, arguments.clip) if arguments.clip else varied(titled, most)
     if animated and len(chosen) > 1:
         parser.error("an animation shows one clip")
     for problem in unusable_clips(dataclasses.replace(dataset, clips=[clip for _, clip in chosen])):
@@ -76,9 +68,7 @@ def main(argv: list[str]) -> int:
     mark = "[synthetic] " if dataset.synthetic else ""
     seen = figures([(mark + title, clip) for title, clip in chosen], dataset.layout, arguments.turn)
     picture = animation_gif(seen[0], arguments.fps) if animated else strips_png(seen, arguments.poses)
-    if output.exists() and not arguments.force and output.read_bytes() != picture:
-        raise ConfigError(f"{output} exists already. Name another file with -o, or replace it with --force")
-    output.write_bytes(picture)
+    write_output(output, picture, arguments.force)
     rest = f": {len(chosen)} of {len(titled)} clips; --clip picks others" if len(chosen) < len(titled) else ""
     print(f"Wrote {output}{rest}")
     return 0
@@ -135,17 +125,3 @@ def _mistakes(reference: str) -> tuple[str, Dataset, Titled]:
         clip = clips[row["clip"]]
         titled.append((f"{clip.name}: {names[clip.label]}, taken for {names[int(row['predicted'])]}", clip))
     return f"mistakes_{run.id[:8]}", dataset, titled
-
-
-def _named(titled: Titled, names: list[str]) -> Titled:
-    by_name = {clip.name: (title, clip) for title, clip in titled}
-    for name in names:
-        if name not in by_name:
-            raise ConfigError(textwrap.shorten(unknown("clip", name, by_name), 400, placeholder=" ..."))
-    return [by_name[name] for name in names]
-
-
-def _varied(titled: Titled, most: int) -> Titled:
-    """The first clip of each activity, then the second, and so on."""
-    turns: defaultdict[int, Iterator[int]] = defaultdict(count)
-    return sorted(titled, key=lambda each: next(turns[each[1].label]))[:most]

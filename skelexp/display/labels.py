@@ -32,6 +32,14 @@ def print_rows(rows: Iterable[Row], form: str, *, live: bool = False) -> None:
         sys.stdout.flush()
 
 
+def by_recording(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    groups: dict[str, list[Row]] = {}
+    for row in rows:
+        title = row["file"] + ("" if row["clip"].lower() in row["file"].lower() else f": {row['clip']}")
+        groups.setdefault(title, []).append(row)
+    return groups
+
+
 def _confidence(row: Row) -> str:
     return "" if row["confidence"] is None else percent(row["confidence"])
 

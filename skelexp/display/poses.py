@@ -8,7 +8,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from skelexp.display.heatmap import font
-from skelexp.skeleton import Array, Cleaning, Clip, Layout, joint_key, lost_joints, usable_frames
+from skelexp.skeleton import Array, Layout, joint_key
 
 MAX_ANIMATION_FRAMES = 300
 
@@ -16,18 +16,6 @@ _COLOURS = {"left": "#0072b2", "right": "#d55e00", "middle": "#333333", "lost": 
 _TITLE, _CAPTION, _MARGIN = 28, 20, 12
 _SMOOTHING = 2
 """Pillow's lines are jagged, so figures are drawn this many times too large and then reduced."""
-
-
-def up_axis(clips: Sequence[Array], layout: Layout) -> tuple[int, float]:
-    """The axis and sign along which the trunk points as clips start, when people are mostly upright."""
-    top = next(filter(layout.has, ("shoulder_center", "head")), None)
-    bottom = next(filter(layout.has, ("hip_center", "spine", "shoulder_center")), None)
-    if not top or not bottom or top == bottom:
-        return 1, 1.0 if clips[0].shape[2] == 3 else -1.0  # a depth camera's y is up, and a picture's down
-    trunk = np.diff(layout.weights([bottom, top]), axis=0)[0]
-    direction = sum((trunk @ clip[: len(clip) // 5 + 1]).mean(axis=0) for clip in clips)
-    axis = int(np.abs(direction).argmax())
-    return axis, 1.0 if np.asarray(direction)[axis] >= 0 else -1.0
 
 
 @dataclass(frozen=True)
@@ -39,22 +27,6 @@ class Figure:
     lost: np.ndarray
     frame_ids: np.ndarray
     layout: Layout
-
-
-def figures(titled: Sequence[tuple[str, Clip]], layout: Layout, turn: float = 0) -> list[Figure]:
-    """``turn`` walks the viewer round the vertical, in degrees."""
-    cleaned = [Cleaning().apply(clip, layout)[0].joints for _, clip in titled]
-    up, sign = up_axis(cleaned, layout)
-    across, *depth = (axis for axis in range(cleaned[0].shape[2]) if axis != up)
-    view = np.zeros((cleaned[0].shape[2], 2))
-    view[up, 1] = -sign
-    view[[across, *depth], 0] = (np.cos(np.radians(turn)), np.sin(np.radians(turn))) if depth else 1
-    seen = []
-    for (title, clip), joints in zip(titled, cleaned, strict=True):
-        lost = lost_joints(clip.joints)
-        kept = np.flatnonzero(usable_frames(lost))
-        seen.append(Figure(title, joints @ view, lost[kept], clip.frame_numbers[kept], layout))
-    return seen
 
 
 def strips_png(seen: Sequence[Figure], poses: int = 8) -> bytes:

@@ -1,17 +1,17 @@
 """Clips that come from a user's Python code rather than from a file."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skelexp.errors import DataError
 from skelexp.skeleton import Clip, Layout
-from skelexp.skeleton.builtin import builtin_layout, layout_for
+from skelexp.skeleton.builtin import builtin_layout, layout_for, layout_in_order
 
 
 def as_clips(
-    clips: Iterable[ArrayLike], layout: Layout | str | None, axes: int | None = None
+    clips: Iterable[ArrayLike], layout: Layout | str | Sequence[str] | None, axes: int | None = None
 ) -> tuple[list[Clip], Layout]:
     """Checked clips, and their layout: by default the usual one for that many joints."""
     arrays = []
@@ -27,8 +27,10 @@ def as_clips(
             )
     if not arrays:
         raise DataError("no clips were given")
-    if not isinstance(layout, Layout):
+    if layout is None or isinstance(layout, str):
         layout = builtin_layout(layout) if layout else layout_for(arrays[0].shape[1])
+    elif not isinstance(layout, Layout):
+        layout = layout_in_order(layout)
     expected = len(layout.joints), axes or arrays[0].shape[2]
     for index, array in enumerate(arrays):
         if array.shape[1:] != expected:

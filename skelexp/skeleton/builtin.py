@@ -68,5 +68,12 @@ def layout_named(names: Sequence[str]) -> Layout:
     )
 
 
+def layout_in_order(names: Sequence[str]) -> Layout:
+    """The anatomy of ``layout_named``, for arrays whose joints are in this order."""
+    layout = layout_named(names)
+    same = list(map(joint_key, names)) == list(map(joint_key, layout.joints))
+    return layout if same else layout.replace(name=f"{layout.name}_reordered", joints=list(names))
+
+
 def _all() -> list[Layout]:
     return [builtin_layout(name) for name in builtin_layouts()]

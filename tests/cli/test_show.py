@@ -5,8 +5,8 @@ import pytest
 from PIL import Image
 
 from skelexp.cli.show import main
-from skelexp.display.poses import figures
 from skelexp.errors import ConfigError, DataError
+from skelexp.experiment.showing import figures
 from skelexp.skeleton import Clip
 
 

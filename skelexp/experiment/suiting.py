@@ -5,10 +5,19 @@ from pathlib import Path
 
 from skelexp.datasets.recording import kind_of, read_recording
 from skelexp.errors import DataError
+from skelexp.formats.files import find_files
 from skelexp.formats.joints import match_joints
 from skelexp.model.trained import Model
 from skelexp.skeleton import Dataset, Layout
 from skelexp.skeleton.builtin import builtin_layouts
+
+_RECORDINGS = r"(?!(manifest|labels|metadata|actionLabel)\.).*\.(txt|[ct]sv|mat|skeleton)"
+
+
+def recordings_at(path: Path) -> list[Path]:
+    if found := find_files(path, _RECORDINGS) if path.is_dir() else [path]:
+        return found
+    raise DataError(f"{path}: found no .txt, .csv, .tsv, .mat or .skeleton file")
 
 
 def read_for(model: Model, path: Path) -> Dataset:
