@@ -52,7 +52,7 @@ def compare(dataset, representation, target):
         selection = select(fresh, recipe, train, 6)
         times.append(timeit.default_timer() - start)
     folds = [(fold.train, fold.test) for fold in bench.folds(train, 6)]
-    peer = GridSearchCV(SVC(), {"C": recipe.svm.Cs, "gamma": recipe.svm.gammas}, cv=folds, refit=False)
+    peer = GridSearchCV(SVC(), recipe.svm.axes, cv=folds, refit=False)
     theirs = min(timeit.repeat(lambda: peer.fit(Given.rows, labels), number=1, repeat=3))
     equal = np.isclose(peer.cv_results_["mean_test_score"], selection.grid.ravel()).sum()
     print(f"{representation.name}: skelexp {min(times):.3f} s, GridSearchCV {theirs:.2f} s")

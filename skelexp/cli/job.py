@@ -62,7 +62,9 @@ class Job:
             self.record.name += " (synthetic)"
         bench.check(settings.recipe)
         if fresh or not self._brief:
-            self.say(summary.reading(bench, settings.recipe.cleaning, settings.protocol))
+            self.say(
+                summary.reading(bench.dataset, bench.cleaned(settings.recipe.cleaning)[1], settings.protocol)
+            )
         return bench
 
     def context_params(self, bench: Workbench) -> dict[str, Any]:
@@ -91,7 +93,7 @@ class Job:
         record.params |= self.context_params(outcome.bench) | recipe_params(outcome.model.recipe)
         record.metrics |= run_metrics(outcome)
         self.verdict.params, self.verdict.metrics = record.params, record.metrics
-        reading = summary.reading(outcome.bench, settings.recipe.cleaning, settings.protocol)
+        reading = summary.reading(outcome.bench.dataset, outcome.repairs, settings.protocol)
         record.files |= run_files(outcome) | {
             "config.yaml": yaml.safe_dump(
                 dict(settings.config), sort_keys=False, allow_unicode=True

@@ -61,7 +61,10 @@ def _open_data(plan: Plan) -> Workbench:
             if not (plan.by_default and plan.series):
                 raise
     settings = plan.series[0].first
-    print(summary.reading(bench, settings.recipe.cleaning, settings.protocol), flush=True)
+    print(
+        summary.reading(bench.dataset, bench.cleaned(settings.recipe.cleaning)[1], settings.protocol),
+        flush=True,
+    )
     if refusals:
         print(summary.lines(refusals), flush=True)
     return bench

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from skelexp.classifiers.members import TUNED
 from skelexp.display.terminal import interval, percent, printable, table
 from skelexp.evaluation.significance import holm, paired_p_value
 from skelexp.store.record import KEY
@@ -9,7 +10,6 @@ from skelexp.store.runs import StoredRun
 
 _LEVEL = 0.05
 _FEWEST_SUBJECTS = 6  # with fewer, no outcome at all reaches the level
-_TUNED = ("svm.C", "svm.gamma")
 
 
 def comparison(runs: Sequence[StoredRun], metric: str, top: int) -> str:
@@ -83,8 +83,8 @@ def _label(run: StoredRun, runs: Sequence[StoredRun]) -> str:
         if not key.startswith(("search.", "dataset."))
         and any(params.get(key, value) != value for params in kin)
     ]
-    shown = [key for key in differing if key not in _TUNED] or differing
-    values = [f"{float(run.params[key]):.4g}" if key in _TUNED else run.params[key] for key in shown]
+    shown = [key for key in differing if key not in TUNED] or differing
+    values = [f"{float(run.params[key]):.4g}" if key in TUNED else run.params[key] for key in shown]
     words = [
         f"{key.removeprefix('representation.')}={value}" for key, value in zip(shown, values, strict=True)
     ]

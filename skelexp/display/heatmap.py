@@ -2,7 +2,7 @@
 
 import importlib.util
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
@@ -45,8 +45,8 @@ def heatmap_png(
     rows: Sequence[str],
     columns: Sequence[str],
     title: str,
-    axes: tuple[str, str],
-    marked: tuple[int, int] | None = None,
+    axes: Sequence[str],
+    marked: tuple[int, ...] | None = None,
 ) -> bytes:
     """``shades`` run from 0 to 1. ``axes`` names the rows and the columns."""
     cell = 42 if max(shades.shape) <= 12 else 28
@@ -101,11 +101,10 @@ def confusion_png(counts: Indices, names: Sequence[str], title: str) -> bytes:
     return heatmap_png(shades, texts, rows=names, columns=names, title=title, axes=("true", "predicted"))
 
 
-def grid_png(grid: Array, Cs: Array, gammas: Array, chosen: tuple[int, int], title: str) -> bytes:
+def grid_png(grid: Array, axes: Mapping[str, Array], chosen: tuple[int, ...], title: str) -> bytes:
     """Shaded so that differences near the best stand out."""
     shades = ((grid - grid.min()) / (np.ptp(grid) or 1)) ** 3
-    rows, columns = ([f"{exponent:.3g}" for exponent in np.log2(values)] for values in (Cs, gammas))
+    rows, columns = ([f"{exponent:.3g}" for exponent in np.log2(values)] for values in axes.values())
     texts = [[f"{100 * value:.0f}" for value in row] for row in grid]
-    return heatmap_png(
-        shades, texts, rows=rows, columns=columns, title=title, axes=("log2 C", "log2 gamma"), marked=chosen
-    )
+    names = [f"log2 {name}" for name in axes]
+    return heatmap_png(shades, texts, rows=rows, columns=columns, title=title, axes=names, marked=chosen)

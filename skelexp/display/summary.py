@@ -4,10 +4,8 @@ from collections.abc import Iterable
 
 from skelexp.display import terminal
 from skelexp.evaluation.experiment import Outcome
-from skelexp.evaluation.splits import Protocol
-from skelexp.evaluation.workbench import Workbench
-from skelexp.model.recipe import Recipe
-from skelexp.skeleton import Cleaning
+from skelexp.evaluation.splits import Protocol, subject_numbers
+from skelexp.skeleton import Dataset, Repairs
 from skelexp.wording import counted
 
 NO_SUBJECTS = "The same person may be in training and test, so this score cannot speak for new people."
@@ -17,10 +15,10 @@ def lines(facts: Iterable[tuple[str, str]]) -> str:
     return "\n".join(f"{label:<12}{terminal.printable(text)}" for label, text in facts)
 
 
-def reading(bench: Workbench, cleaning: Cleaning, protocol: Protocol) -> str:
+def reading(dataset: Dataset, repairs: Repairs, protocol: Protocol) -> str:
     """What was read and repaired, and how it is split."""
-    dataset, repairs = bench.dataset, bench.cleaned(cleaning)[1]
-    people = counted(bench.subjects.max() + 1, "subject") if dataset.has_subjects else "no subjects given"
+    subjects = len({clip.subject for clip in dataset.clips})
+    people = counted(subjects, "subject") if dataset.has_subjects else "no subjects given"
     counts = f"{len(dataset.clips)} clips, {len(dataset.class_names)} activities, {people}"
     repaired = (
         f"{counted(repairs.clips_repaired, 'clip')}: {counted(repairs.frames_dropped, 'frame')} dropped,"
@@ -36,32 +34,27 @@ def reading(bench: Workbench, cleaning: Cleaning, protocol: Protocol) -> str:
         ),
         *(("Note", note) for note in dataset.notes[lead:]),
         ("Repaired", repaired if repairs.clips_repaired else "nothing"),
-        *_split_facts(bench, protocol.on(dataset)),
+        *_split_facts(dataset, protocol.on(dataset)),
     ]
     return "\n".join([*dataset.notes[:lead], lines(facts)])
 
 
-def _split_facts(bench: Workbench, protocol: Protocol) -> list[tuple[str, str]]:
-    splits = protocol.splits(bench.dataset)
+def _split_facts(dataset: Dataset, protocol: Protocol) -> list[tuple[str, str]]:
+    splits, subjects = protocol.splits(dataset), subject_numbers(dataset)
     if protocol.name == "standard":
         text = f"{len(splits[0].train)} training clips, {len(splits[0].test)} test clips"
-    elif bench.subjects.any():
+    elif subjects.any():
         text = f"each of {len(splits)} subjects is tested in turn, with tuning nested inside"
     else:
         text = f"each of {len(splits)} folds of clips is tested in turn, with tuning nested inside"
     facts = [("Split", text)]
-    if not bench.subjects.any():
+    if not subjects.any():
         facts.append(("Note", NO_SUBJECTS))
-    elif any(len(set(bench.subjects[split.train])) == 1 for split in splits):
+    elif any(len(set(subjects[split.train])) == 1 for split in splits):
         facts.append(
             ("Note", "With one training subject, validation holds out clips and will look too good.")
         )
     return facts
-
-
-def choices(recipe: Recipe) -> str:
-    svm = recipe.svm
-    return f"C={svm.C:g}" + (f", gamma={svm.gamma:g}" if svm.kernel == "rbf" else ", linear kernel")
 
 
 def result(outcome: Outcome, *, matrix: bool = True) -> str:
@@ -72,7 +65,10 @@ def result(outcome: Outcome, *, matrix: bool = True) -> str:
     features = f"{outcome.model.machine.support.shape[1]} features"
     facts = [
         ("Features", f"{recipe.representation.name}, " + (f"{bins} bins, " if bins else "") + features),
-        ("SVM", choices(recipe) + (" (the saved model, fitted on all clips)" if pooled else "")),
+        (
+            recipe.svm.title,
+            recipe.svm.describe() + (" (the saved model, fitted on all clips)" if pooled else ""),
+        ),
         ("Validation", terminal.percent(outcome.cv_accuracy) + mark),
         ("Test", terminal.accuracy(outcome.scores) + mark),
         *(

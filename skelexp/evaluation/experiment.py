@@ -15,7 +15,7 @@ from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
 from skelexp.progress import track
-from skelexp.skeleton import Array, Indices, natural_order
+from skelexp.skeleton import Array, Indices, Repairs, natural_order
 
 Chooser = Callable[[str, Indices], Selection]
 """Gets a split's name and its training clips, and never its test clips."""
@@ -43,6 +43,7 @@ class Outcome:
     """That of the model to keep: the only round's, or under ``loso`` one made on all subjects."""
     model: Model
     train: Indices
+    repairs: Repairs
 
     @cached_property
     def test(self) -> Indices:
@@ -88,7 +89,7 @@ def evaluate(
     choose: Chooser | None = None,
     seed: int = 0,
 ) -> Outcome:
-    """By default settings are chosen on the C-gamma grid; a search passes its own ``choose``."""
+    """By default settings are chosen on the classifier's grid; a search passes its own ``choose``."""
     protocol = protocol.on(bench.dataset)
     splits = protocol.splits(bench.dataset)
 
@@ -111,4 +112,4 @@ def evaluate(
     if protocol.name == "loso":
         train = np.arange(len(bench.labels))
         selection, model = settle(EVERYONE, train)
-    return Outcome(bench, protocol, rounds, selection, model, train)
+    return Outcome(bench, protocol, rounds, selection, model, train, bench.cleaned(model.recipe.cleaning)[1])

@@ -2,37 +2,29 @@
 
 import numpy as np
 
-from skelexp.classifiers.libsvm import training
 from skelexp.classifiers.scaling import Scaler
-from skelexp.evaluation.selection import over_folds
-from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.confidence import fit_sharpness, usual_win
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model
-from skelexp.skeleton import Array, Indices
+from skelexp.skeleton import Indices
 
 
 def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Model:
     """Fit a recipe with nothing left to choose on ``train``, and calibrate it on folds of ``train``."""
     svm, dataset = recipe.svm, bench.dataset
-
-    def held_out_margins(fold: Split) -> tuple[Array, Indices]:
-        problem = bench.problem(recipe, fold)
-        solved, decisions = next(problem.held_out_decisions(svm, problem.weights(svm, bench.activities)))
+    folds, margins = bench.folds(train, most_folds), []
+    for fold, (classes, held_out) in zip(folds, svm.held_out(bench.examples(recipe), folds), strict=True):
         # A clip of an activity that its fold never saw has no margin of its own.
-        rows, truth = np.nonzero(bench.labels[fold.test, None] == solved.classes)
-        return solved.margins(decisions[rows, 0]), truth
-
-    folds = bench.folds(train, most_folds)
-    margins = over_folds(held_out_margins, folds, recipe)
+        rows, truth = np.nonzero(bench.labels[fold.test, None] == classes)
+        margins.append((held_out[rows], truth))
     usual_margin, usual_lead = usual_win(margins)
     state = bench.state(recipe, train)
     vectors = bench.vectors(recipe, state, train)
     scaler = Scaler.fit(svm.scaling, vectors)
     scaled, cleaned = scaler(vectors), bench.cleaned(recipe.cleaning)[0]
-    machine = training.train(svm, scaled, bench.labels[train], bench.activities)
+    machine = svm.fit(scaled, bench.labels[train], bench.activities)
     profile = Profile.fit(
         [cleaned[index].joints for index in train],
         scaled,

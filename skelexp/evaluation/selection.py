@@ -1,24 +1,14 @@
 """Choosing settings by validation on the training subjects."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import TypeVar
 
 import numpy as np
 
-from skelexp.classifiers.libsvm.training import gram_megabytes
 from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
-from skelexp.progress import track
 from skelexp.skeleton import Array, Indices
-
-Result = TypeVar("Result")
-
-# Below this many clips a fit is mostly Python, and threads only fight over the GIL.
-_THREADS_FROM = 120
 
 
 @dataclass(frozen=True)
@@ -28,10 +18,9 @@ class Selection:
     accuracy: float
     predicted: Indices
     """For each training clip, by the fold that held it out."""
-    Cs: Array
-    gammas: Array
+    axes: Mapping[str, Array]
     grid: Array
-    """Validation accuracy, of shape (Cs, gammas)."""
+    """Validation accuracy, in the shape of the axes."""
 
 
 def plateau_middle(points: Array | Indices, scores: Array) -> int:
@@ -47,22 +36,8 @@ def plateau_middle(points: Array | Indices, scores: Array) -> int:
     return int(tied[np.lexsort([offset, -surroundings])[0]])
 
 
-def over_folds(work: Callable[[Split], Result], folds: Sequence[Split], recipe: Recipe) -> list[Result]:
-    """On several cores where that pays and fits in memory; LIBSVM and NumPy release the GIL."""
-    clips = len(folds[0].train)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(folds), int(recipe.svm.memory_mb // gram_megabytes(clips)) or 2)
-    if clips < _THREADS_FROM or workers == 1:
-        return [work(fold) for fold in track(folds, "validating")]
-    pool = ThreadPoolExecutor(workers)
-    try:
-        return list(track(pool.map(work, folds), "validating", len(folds)))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
-
-
 def select(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Selection:
-    """The best variant of the representation, at its best C and gamma. Only ``train`` is looked at."""
+    """The best variant of the representation, with the best classifier. Only ``train`` is looked at."""
     bench.check(recipe)
     variants = recipe.representation.candidates(bench.dataset.layout)
     folds = bench.folds(train, most_folds)
@@ -73,18 +48,12 @@ def select(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) ->
 
 
 def _search_grid(bench: Workbench, recipe: Recipe, train: Indices, folds: Sequence[Split]) -> Selection:
-    svm = recipe.svm
-
-    def predict(fold: Split) -> Indices:
-        problem = bench.problem(recipe, fold)
-        return problem.grid(svm, problem.weights(svm, bench.activities))
-
-    Cs, gammas = svm.Cs, svm.gammas
-    predicted = np.empty((len(train), len(Cs), len(gammas)), dtype=np.intp)
-    for fold, labels in zip(folds, over_folds(predict, folds, recipe), strict=True):
+    axes = recipe.svm.axes
+    predicted = np.empty((len(train), *map(len, axes.values())), dtype=np.intp)
+    for fold, labels in zip(folds, recipe.svm.validate(bench.examples(recipe), folds), strict=True):
         predicted[np.searchsorted(train, fold.test)] = labels
     grid = (predicted == bench.labels[train, None, None]).mean(axis=0)
     cells = np.argwhere(np.ones_like(grid))
     row, column = cells[plateau_middle(cells, grid.ravel())]
-    best = replace(recipe, svm=svm.at(Cs[row], gammas[column]))
-    return Selection(best, float(grid[row, column]), predicted[:, row, column].copy(), Cs, gammas, grid)
+    best = replace(recipe, svm=recipe.svm.at((row, column)))
+    return Selection(best, float(grid[row, column]), predicted[:, row, column].copy(), axes, grid)

@@ -23,7 +23,6 @@ def paired_p_value(first: Sequence[int], second: Sequence[int]) -> float:
 
 def holm(p_values: Sequence[float]) -> Array:
     """P-values adjusted for there being several."""
-    order = np.argsort(p_values)
-    adjusted = np.empty(len(order))
-    adjusted[order] = np.maximum.accumulate(np.sort(p_values) * np.arange(len(order), 0, -1))
-    return adjusted.clip(max=1)
+    from statsmodels.stats.multitest import multipletests
+
+    return multipletests(p_values, method="holm")[1] if len(p_values) > 1 else np.array(p_values)

@@ -1,12 +1,13 @@
 """One data set, and everything computed from it that a later fold, trial or run can reuse."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
-from skelexp.classifiers.libsvm.training import Problem
+from skelexp.classifiers.base import Examples, Fold
 from skelexp.classifiers.scaling import Scaler
-from skelexp.errors import ConfigError, DataError
+from skelexp.errors import DataError
 from skelexp.evaluation.cache import Cache
 from skelexp.evaluation.splits import Split, subject_numbers, validation_folds
 from skelexp.model.recipe import Recipe
@@ -32,12 +33,7 @@ class Workbench:
     def check(self, recipe: Recipe) -> None:
         """Refuse settings that do not suit this data."""
         recipe.representation.check(self.dataset.layout)
-        weights = recipe.svm.class_weight
-        if isinstance(weights, list | tuple) and len(weights) != len(self.activities):
-            names = ", ".join(self.dataset.class_names.values())
-            raise ConfigError(
-                f"svm.class_weight needs {len(self.activities)} numbers, in this order: {names}"
-            )
+        recipe.svm.check(self.dataset.class_names)
 
     def folds(self, train: Indices, most: int) -> list[Split]:
         return validation_folds(train, self.subjects, self.labels, most)
@@ -97,7 +93,7 @@ class Workbench:
             clips
         ]
 
-    def scaled(self, recipe: Recipe, split: Split) -> tuple[Array, Array]:
+    def scaled(self, recipe: Recipe, split: Fold) -> tuple[Array, Array]:
         """What a classifier sees of both sides, with everything learned from the training side."""
         vectors = self.vectors(
             recipe, self.state(recipe, split.train), np.concatenate([split.train, split.test])
@@ -105,18 +101,11 @@ class Workbench:
         scaled = Scaler.fit(recipe.svm.scaling, vectors[: len(split.train)])(vectors)
         return scaled[: len(split.train)], scaled[len(split.train) :]
 
-    def problem(self, recipe: Recipe, split: Split) -> Problem:
-        def prepare() -> Problem:
-            train, held_out = self.scaled(recipe, split)
-            return Problem(svm, train, self.labels[split.train], held_out)
-
-        svm = recipe.svm
-        key = (
-            feature_key(recipe),
-            svm.scaling,
-            svm.kernel,
-            svm.memory_mb,
-            split.train.tobytes(),
-            split.test.tobytes(),
+    def examples(self, recipe: Recipe) -> Examples:
+        features = feature_key(recipe), recipe.svm.scaling
+        return Examples(
+            self.labels,
+            self.activities,
+            scaled=partial(self.scaled, recipe),
+            kept=lambda key, make: self._cache.get("classifier", (features, key), make),
         )
-        return self._cache.get("problem", key, prepare)

@@ -30,8 +30,10 @@ def d1_lines(vectors: Iterable[NDArray[np.floating]]) -> Iterator[bytes]:
 def d2_lines(vectors: Iterable[NDArray[np.floating]], labels: Indices) -> Iterator[bytes]:
     """``label 1:value 2:value ...``, zeros included, so that every line shows the full length."""
     for label, row in zip(labels, vectors, strict=True):
-        # The values are the template and the indices fill it, which makes no object for each value.
-        yield b"%d%%b%b\n" % (label, _digits(row).replace(b",", b"%b")) % _indices(len(row))
+        # A slot before each value, for its index. Splitting the digits would make an object for each value.
+        slotted = b"%b" + _digits(row).replace(b",", b"%b")
+        pairs = slotted % _indices(len(row))
+        yield b"%d%b\n" % (label, pairs)
 
 
 def label_bytes(labels: Indices) -> bytes:

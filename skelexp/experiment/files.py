@@ -98,14 +98,13 @@ def _libsvm_files(outcome: Outcome) -> Files:
 
 
 def _grid_files(selection: Selection, dataset: Dataset) -> Files:
-    svm, Cs, gammas, grid = selection.recipe.svm, selection.Cs, selection.gammas, selection.grid
-    chosen = Cs.tolist().index(svm.Cs[0]), gammas.tolist().index(svm.gammas[0])
-    cells = [
-        [Cs[i], gammas[j] if svm.kernel == "rbf" else "", value] for (i, j), value in np.ndenumerate(grid)
-    ]
+    svm, axes, grid = selection.recipe.svm, selection.axes, selection.grid
+    shown = [[""] if name in svm.unused else values for name, values in axes.items()]
+    cells = [[shown[0][row], shown[1][column], value] for (row, column), value in np.ndenumerate(grid)]
+    chosen = tuple(values.tolist().index(svm.axes[name][0]) for name, values in axes.items())
     return {
-        "grid.csv": csv_bytes([["C", "gamma", "cv_accuracy"], *cells]),
-        "grid.png": grid_png(grid, Cs, gammas, chosen, titled("validation accuracy, %", dataset)),
+        "grid.csv": csv_bytes([[*axes, "cv_accuracy"], *cells]),
+        "grid.png": grid_png(grid, axes, chosen, titled("validation accuracy, %", dataset)),
     }
 
 
@@ -146,17 +145,14 @@ def _result(outcome: Outcome) -> dict[str, Any]:
             "layout": dataset.layout.settings(),
             "clips": len(dataset.clips),
             "subjects": int(bench.subjects.max()) + 1 if dataset.has_subjects else 0,
-            "repairs": asdict(bench.cleaned(selection.recipe.cleaning)[1]),
+            "repairs": asdict(outcome.repairs),
         },
         "classes": list(dataset.class_names.items()),
         "settings": selection.recipe.settings(),
         "confusion": outcome.scores.confusion.tolist(),
         "subjects": outcome.by_subject,
-        "grid": {
-            "C": selection.Cs.tolist(),
-            "gamma": selection.gammas.tolist(),
-            "accuracy": selection.grid.tolist(),
-        },
+        "grid": {name: values.tolist() for name, values in selection.axes.items()}
+        | {"accuracy": selection.grid.tolist()},
         "rounds": [
             {
                 "split": each.split.name,

@@ -22,10 +22,8 @@ def version_tags() -> dict[str, str]:
 
 
 def recipe_params(recipe: Recipe) -> dict[str, Any]:
-    params = {"representation": recipe.representation.name, "svm": recipe.svm.kernel} | recipe.settings()
-    if recipe.svm.kernel == "linear":
-        del params["svm.gamma"], params["svm.log2_gamma"]
-    return params
+    params = {"representation": recipe.representation.name, "svm": recipe.svm.name} | recipe.settings()
+    return {key: value for key, value in params.items() if key not in map(recipe.svm.key, recipe.svm.unused)}
 
 
 def _slug(text: str) -> str:
@@ -45,7 +43,7 @@ def run_metrics(outcome: Outcome) -> dict[str, float]:
         "n_test": scores.total,
         "n_features": outcome.model.machine.support.shape[1],
         "n_support_vectors": len(outcome.model.machine.support),
-    } | asdict(bench.cleaned(outcome.model.recipe.cleaning)[1])
+    } | asdict(outcome.repairs)
     for index, (label, name) in enumerate(bench.dataset.class_names.items()):
         if scores.support[index]:
             metrics[f"class_recall/{label}_{_slug(name)}"] = scores.recall[index]

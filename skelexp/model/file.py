@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 
 from skelexp import __version__
-from skelexp.classifiers.libsvm.machine import Machine, Solutions
-from skelexp.classifiers.libsvm.settings import SVM
+from skelexp.classifiers.machine import Solutions
+from skelexp.classifiers.members import build_classifier
 from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import ModelError
 from skelexp.model.integrity import require_consistent
@@ -101,7 +101,7 @@ def _array(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> Any:
 def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
     recipe = Recipe(
         _representation_class(header["representation_class"]).from_settings(header["representation"]),
-        SVM.from_settings(header["svm"]),
+        build_classifier(header["svm"]),
         Cleaning.from_settings(header["cleaning"]),
     )
     solution = Solutions(
@@ -114,7 +114,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         class_names=dict(header["class_names"]),
         state={name.removeprefix("state."): a for name, a in arrays.items() if name.startswith("state.")},
         scaler=Scaler(recipe.svm.scaling, arrays["shift"], arrays["factor"]),
-        machine=Machine(recipe.svm.kernel, float(recipe.svm.gammas[0]), arrays["support"], solution),
+        machine=recipe.svm.machine(arrays["support"], solution),
         sharpness=header["sharpness"],
         usual_margin=header["usual_margin"],
         usual_lead=header["usual_lead"],

@@ -3,7 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from skelexp.classifiers.libsvm.settings import SVM
+from skelexp.classifiers.base import Classifier
+from skelexp.classifiers.members import default_classifier
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Cleaning
 
@@ -11,7 +12,7 @@ from skelexp.skeleton import Cleaning
 @dataclass(frozen=True)
 class Recipe:
     representation: Representation
-    svm: SVM = field(default_factory=SVM)
+    svm: Classifier = field(default_factory=default_classifier)
     cleaning: Cleaning = field(default_factory=Cleaning)
 
     def __post_init__(self) -> None:

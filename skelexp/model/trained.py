@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from skelexp.classifiers.libsvm.machine import Machine
+from skelexp.classifiers.machine import Machine
 from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import DataError
 from skelexp.model.confidence import log_probabilities

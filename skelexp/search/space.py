@@ -75,7 +75,7 @@ class Search(Options):
     def dimensions(self, recipe: Recipe, pinned: Collection[str] = ()) -> dict[str, Dimension]:
         """What is searched: the space, less the keys that were given one value."""
         settings, dimensions = recipe.settings(), {}
-        fixed = {key for key in ("svm.C", "svm.gamma") if settings[key] != "auto"} | set(pinned)
+        fixed = {*map(recipe.svm.key, recipe.svm.chosen), *pinned}
         for key, entry in entries(self.space):
             if entry is None or key in fixed:
                 continue
@@ -88,8 +88,9 @@ class Search(Options):
                 dimensions[key] = _dimension(recipe, key, entry)
             except ConfigError as error:
                 raise ConfigError(f"search.space.{key}: {error}") from None
-        if recipe.svm.kernel == "linear" and "svm.kernel" not in dimensions:
-            dimensions.pop("svm.gamma", None)
+        if "svm.kernel" not in dimensions:
+            for name in recipe.svm.unused:
+                dimensions.pop(recipe.svm.key(name), None)
         if not dimensions:
             raise ConfigError("nothing to search: every key of search.space was given one value")
         return dict(sorted(dimensions.items()))

@@ -44,8 +44,8 @@ def test_the_fast_grid_agrees_with_plain_libsvm(seed):
     assert grid.shape == (25, 11, 10)
     differing = [
         (grid[:, i, j] != plain(vectors, labels, test, f"-c {C} -g {gamma}")).sum()
-        for i, C in enumerate(svm.Cs)
-        for j, gamma in enumerate(svm.gammas)
+        for i, C in enumerate(svm.axes["C"])
+        for j, gamma in enumerate(svm.axes["gamma"])
     ]
     assert sum(differing) == 0
 

@@ -1,4 +1,4 @@
-"""The settings of the ``svm`` group."""
+"""LIBSVM's C-SVM as a Classifier."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -6,9 +6,11 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from skelexp.classifiers.base import Classifier, Examples, Fold
+from skelexp.classifiers.machine import Machine
 from skelexp.errors import ConfigError
-from skelexp.options import Between, Options
-from skelexp.skeleton import Array
+from skelexp.options import Between
+from skelexp.skeleton import Array, Indices
 
 Auto = Literal["auto"]
 Positive = Annotated[float, Between(1e-12, 1e12)]
@@ -20,10 +22,10 @@ _MOST_STEPS = 100
 
 
 @dataclass(kw_only=True)
-class SVM(Options):
+class SVM(Classifier):
     """A C-SVM. ``conf/svm/rbf.yaml`` explains each setting."""
 
-    group = "svm"
+    title = "SVM"
 
     kernel: Literal["rbf", "linear"] = "rbf"
     C: Auto | Positive = "auto"
@@ -47,22 +49,41 @@ class SVM(Options):
                 )
 
     def resolved(self, defaults: Mapping[str, Any]) -> "SVM":
-        """With the representation's defaults, or else the usual ones, in place of ``auto``."""
         advice = _DEFAULTS | dict(defaults)
         return self.replace(
             **{name: value for name, value in advice.items() if getattr(self, name) == "auto"}
         )
 
     @property
-    def Cs(self) -> Array:
-        return _axis(self.C, self.log2_C)
+    def name(self) -> str:
+        return self.kernel
 
     @property
-    def gammas(self) -> Array:
-        return np.ones(1) if self.kernel == "linear" else _axis(self.gamma, self.log2_gamma)
+    def axes(self) -> dict[str, Array]:
+        gammas = np.ones(1) if self.kernel == "linear" else _axis(self.gamma, self.log2_gamma)
+        return {"C": _axis(self.C, self.log2_C), "gamma": gammas}
 
-    def at(self, C: float, gamma: float) -> "SVM":
-        return self.replace(C=float(C), gamma="auto" if self.kernel == "linear" else float(gamma))
+    def check(self, class_names: Mapping[int, str]) -> None:
+        if isinstance(self.class_weight, list | tuple) and len(self.class_weight) != len(class_names):
+            names = ", ".join(class_names.values())
+            raise ConfigError(f"svm.class_weight needs {len(class_names)} numbers, in this order: {names}")
+
+    # Training loads LIBSVM and SciPy, which a program that only predicts should not wait for.
+
+    def validate(self, examples: Examples, folds: Sequence[Fold]) -> list[Indices]:
+        from skelexp.classifiers.libsvm.training import Problem, over_folds
+
+        return over_folds(Problem.grid, self, examples, folds)
+
+    def held_out(self, examples: Examples, folds: Sequence[Fold]) -> list[tuple[Indices, Array]]:
+        from skelexp.classifiers.libsvm.training import Problem, over_folds
+
+        return over_folds(Problem.margins, self, examples, folds)
+
+    def fit(self, scaled: Array, labels: Indices, activities: Indices) -> Machine:
+        from skelexp.classifiers.libsvm.training import train
+
+        return train(self, scaled, labels, activities)
 
 
 def _axis(value: Any, span: Any) -> Array:

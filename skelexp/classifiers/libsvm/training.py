@@ -1,15 +1,27 @@
 """Training along a path of C values, sharing all that does not depend on C or gamma."""
 
-from collections.abc import Iterator
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 
+from skelexp.classifiers.base import Examples, Fold
 from skelexp.classifiers.kernel import gram, pairwise
 from skelexp.classifiers.libsvm.binding import Solver
-from skelexp.classifiers.libsvm.machine import Machine, Solutions
-from skelexp.classifiers.libsvm.settings import SVM
+from skelexp.classifiers.machine import Machine, Solutions
+from skelexp.progress import track
 from skelexp.skeleton import Array, Indices
+
+if TYPE_CHECKING:
+    from skelexp.classifiers.libsvm.settings import SVM
+
+Result = TypeVar("Result")
+
+# Below this many clips a fit is mostly Python, and threads only fight over the GIL.
+_THREADS_FROM = 120
 
 
 def gram_megabytes(rows: int) -> float:
@@ -23,7 +35,7 @@ class Problem:
     Of the settings it keeps only the kernel and the memory budget.
     """
 
-    def __init__(self, svm: SVM, vectors: Array, labels: Indices, held_out: Array | None = None) -> None:
+    def __init__(self, svm: "SVM", vectors: Array, labels: Indices, held_out: Array | None = None) -> None:
         values, firsts, inverse = np.unique(labels, return_index=True, return_inverse=True)
         self.classes = values[np.argsort(firsts)]
         targets = np.argsort(np.argsort(firsts))[inverse]
@@ -61,19 +73,23 @@ class Problem:
             offsets.append(sign * path[1])
         return Solutions("ovr", self.classes, self.sizes, np.dstack(coefficients), np.hstack(offsets))
 
-    def held_out_decisions(self, svm: SVM, weights: Array | None) -> Iterator[tuple[Solutions, Array]]:
+    def held_out_decisions(self, svm: "SVM", weights: Array | None) -> Iterator[tuple[Solutions, Array]]:
         """For each gamma of the grid, the solutions and their decisions (held-out clips, Cs, problems)."""
-        Cs = svm.Cs
-        for gamma in svm.gammas:
+        Cs, gammas = svm.axes.values()
+        for gamma in gammas:
             solutions = self.solve(svm.multiclass, Cs, gamma, weights)
             yield solutions, solutions.decisions(gram(self.kernel, self.held_out, gamma))
 
-    def grid(self, svm: SVM, weights: Array | None = None) -> Indices:
+    def grid(self, svm: "SVM", weights: Array | None = None) -> Indices:
         """The held-out clips' predicted labels, of shape (clips, Cs, gammas)."""
         columns = [solved.winners(decisions) for solved, decisions in self.held_out_decisions(svm, weights)]
         return self.classes[np.dstack(columns)]
 
-    def weights(self, svm: SVM, activities: Indices) -> Array | None:
+    def margins(self, svm: "SVM", weights: Array | None) -> tuple[Indices, Array]:
+        solved, decisions = next(self.held_out_decisions(svm, weights))
+        return self.classes, solved.margins(decisions[:, 0])
+
+    def weights(self, svm: "SVM", activities: Indices) -> Array | None:
         """``svm.class_weight`` in the order of ``classes``. A list follows ``activities``."""
         if svm.class_weight is None:
             return None
@@ -94,11 +110,41 @@ def _path(solver: Solver, targets: Indices, weights: Array, Cs: Array) -> tuple[
     return np.stack(coefficients, axis=1), np.stack(offsets)
 
 
-def train(svm: SVM, vectors: Array, labels: Indices, activities: Indices) -> Machine:
+def train(svm: "SVM", vectors: Array, labels: Indices, activities: Indices) -> Machine:
     """One SVM, for settings whose C and gamma are fixed."""
-    problem, gamma = Problem(svm, vectors, labels), float(svm.gammas[0])
-    solved = problem.solve(svm.multiclass, svm.Cs, gamma, problem.weights(svm, activities))
+    problem, (Cs, gammas) = Problem(svm, vectors, labels), svm.axes.values()
+    solved = problem.solve(svm.multiclass, Cs, gammas[0], problem.weights(svm, activities))
     used = solved.coefficients.any(axis=(1, 2))
     sizes = np.bincount(problem.targets[used], minlength=len(problem.classes))
     solution = replace(solved, sizes=sizes, coefficients=solved.coefficients[used])
-    return Machine(svm.kernel, gamma, vectors[problem.order[used]], solution)
+    return svm.machine(vectors[problem.order[used]], solution)
+
+
+def over_folds(
+    work: Callable[[Problem, "SVM", Array | None], Result],
+    svm: "SVM",
+    examples: Examples,
+    folds: Sequence[Fold],
+) -> list[Result]:
+    """On several cores where that pays and fits in memory; LIBSVM and NumPy release the GIL."""
+
+    def solve(fold: Fold) -> Result:
+        def prepare() -> Problem:
+            vectors, held_out = examples.scaled(fold)
+            return Problem(svm, vectors, examples.labels[fold.train], held_out)
+
+        problem = examples.kept(
+            (svm.kernel, svm.memory_mb, fold.train.tobytes(), fold.test.tobytes()), prepare
+        )
+        return work(problem, svm, problem.weights(svm, examples.activities))
+
+    clips = len(folds[0].train)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores, len(folds), int(svm.memory_mb // gram_megabytes(clips)) or 2)
+    if clips < _THREADS_FROM or workers == 1:
+        return [solve(fold) for fold in track(folds, "validating")]
+    pool = ThreadPoolExecutor(workers)
+    try:
+        return list(track(pool.map(solve, folds), "validating", len(folds)))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)

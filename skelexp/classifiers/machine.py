@@ -1,4 +1,4 @@
-"""Trained SVMs as plain arrays. Predicting needs NumPy alone."""
+"""Trained classifiers as plain arrays. Predicting needs NumPy alone."""
 
 from dataclasses import dataclass
 from functools import cache, cached_property
