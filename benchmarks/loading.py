@@ -17,7 +17,7 @@ from measure import DATA, SKELEXP, judge, process
 from skelexp import HJPD, HOD, RAD, Cust
 from skelexp.datasets.demo import Demo
 from skelexp.datasets.msr_daily import MSRDaily
-from skelexp.datasets.own import CSV
+from skelexp.datasets.user_files import UserFiles
 from skelexp.display.export import long_table
 from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
@@ -72,7 +72,7 @@ def against_pandas(folder, table):
 
     with table.open("wb") as file:
         file.writelines(long_table(MSRDaily(path=str(folder)).load()))
-    ours, bare = best(CSV(path=str(table)).load, lambda: pd.read_csv(table))
+    ours, bare = best(UserFiles(path=str(table)).load, lambda: pd.read_csv(table))
     print(f"as one {table.stat().st_size / 1e6:.0f} MB table: {ours:.2f} s; pandas.read_csv {bare:.2f} s")
 
 

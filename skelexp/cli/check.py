@@ -69,4 +69,4 @@ def _export(dataset: Dataset, path: Path) -> None:
         except BaseException:  # half a table would read as a smaller data set
             path.unlink()
             raise
-    print(f"Wrote {len(dataset.clips)}{' synthetic' * dataset.synthetic} clips to {path}")
+    print(f"Wrote {len(dataset.clips)} {'synthetic clips' if dataset.synthetic else 'clips'} to {path}")

@@ -12,8 +12,9 @@ from skelexp.datasets.source import Source
 from skelexp.errors import DataError
 from skelexp.formats.files import find_files, refuse_too_many
 from skelexp.progress import track
-from skelexp.skeleton import Clip, Dataset
+from skelexp.skeleton import Clip, Dataset, Layout, Recording
 from skelexp.skeleton.builtin import builtin_layout
+from skelexp.skeleton.people import main_person
 from skelexp.wording import counted, some
 
 Item = TypeVar("Item")
@@ -25,14 +26,15 @@ def numbered(names: str) -> dict[int, str]:
 
 
 @dataclass
-class Haul:
+class Reading:
     """What a reader has gathered so far."""
 
     clips: list[Clip] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    _crowded: list[str] = field(default_factory=list)
 
-    def gather(self, items: Sequence[Item], read: Callable[[Item], Iterable[Clip]]) -> "Haul":
+    def gather(self, items: Sequence[Item], read: Callable[[Item], Iterable[Clip]]) -> "Reading":
         """Read on past a damaged file, so that one pass finds them all."""
         if items:
             refuse_too_many(len(items), f"{items[0]} and the rest")
@@ -43,11 +45,25 @@ class Haul:
                 self.problems.append(str(error))
         return self
 
-    def note_crowded(self, clips: Sequence[str]) -> None:
-        if clips:
-            self.notes.append(
-                f"Followed the body that moves most in {counted(len(clips), 'clip')}: {some(clips, 3)}."
-            )
+    def main_person(self, recording: Recording) -> Clip:
+        clip = main_person(recording)
+        if recording.points.shape[1] > 1:
+            self._crowded.append(f"{clip.name} (body {clip.track})")
+        return clip
+
+    def dataset(self, name: str, origin: Path, layout: Layout, class_names: Mapping[int, str]) -> Dataset:
+        if crowded := self._crowded:
+            clips = f"{counted(len(crowded), 'clip')}: {some(crowded, 3)}"
+            self.notes.insert(0, f"Followed the body that moves most in {clips}.")
+        return Dataset(
+            name=name,
+            clips=self.clips,
+            layout=layout,
+            class_names=class_names,
+            origin=str(origin),
+            notes=self.notes,
+            problems=self.problems,
+        )
 
     def drop_copies(self) -> None:
         """An archive unpacked twice is still one data set. Copies that disagree are left for the audit."""
@@ -79,19 +95,13 @@ class Catalog:
             clip, name=name or clip.name, label=activity, subject=str(subject), is_test=is_test
         )
 
-    def dataset(self, origin: Path, haul: Haul) -> Dataset:
-        haul.drop_copies()
-        present = {clip.label for clip in haul.clips}
-        return Dataset(
-            name=self.name,
-            clips=haul.clips,
-            layout=builtin_layout(self.layout),
-            class_names={number: name for number, name in self.activities.items() if number in present},
-            origin=str(origin),
-            credit=self.credit,
-            notes=[*self._shortfall(haul.clips), *haul.notes],
-            problems=haul.problems,
-        )
+    def dataset(self, origin: Path, reading: Reading) -> Dataset:
+        reading.drop_copies()
+        present = {clip.label for clip in reading.clips}
+        names = {number: name for number, name in self.activities.items() if number in present}
+        dataset = reading.dataset(self.name, origin, builtin_layout(self.layout), names)
+        notes = [*self._shortfall(reading.clips), *dataset.notes]
+        return dataclasses.replace(dataset, credit=self.credit, notes=notes)
 
     def _shortfall(self, clips: Sequence[Clip]) -> list[str]:
         if not 0 < len(clips) < self.clips:
@@ -116,19 +126,18 @@ def activity_and_subject(path: Path) -> tuple[int, int]:
     return int(activity), int(subject)
 
 
-def clip_name(path: Path) -> str:
-    return re.sub(r"_skeleton(_proj|3d)?$", "", path.stem, flags=re.IGNORECASE)
-
-
 def require_files(source: Source, pattern: str, example: str) -> list[Path]:
     if files := find_files(source.location, pattern):
         return files
     raise source.missing(f"files named like {example}")
 
 
-def gather_named(catalog: Catalog, files: Sequence[Path], read: Callable[[Path], Clip]) -> Haul:
+def gather_named(catalog: Catalog, files: Sequence[Path], read: Callable[[Path], list[Recording]]) -> Reading:
     """One clip a file, whose name gives the activity and then the subject."""
-    return Haul().gather(
-        files,
-        lambda path: [catalog.identify(read(path), *activity_and_subject(path), clip_name(path).lower())],
-    )
+    reading = Reading()
+
+    def read_clip(path: Path) -> list[Clip]:
+        clip = reading.main_person(read(path)[0])
+        return [catalog.identify(clip, *activity_and_subject(path), clip.name.lower())]
+
+    return reading.gather(files, read_clip)

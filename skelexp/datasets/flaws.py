@@ -36,9 +36,8 @@ def _duplicates(dataset: Dataset) -> Iterator[str]:
     for clip in dataset.clips:
         twin = first.setdefault((clip.digest, clip.subject, clip.is_test), clip)
         if twin.name != clip.name:
-            yield f"{place(clip)} is a duplicate of {place(twin)}" + ", under another label" * (
-                twin.label != clip.label
-            )
+            other_label = "" if twin.label == clip.label else ", under another label"
+            yield f"{place(clip)} is a duplicate of {place(twin)}{other_label}"
 
 
 def _in_clip(clip: Clip, layout: Layout) -> Iterator[str]:
@@ -63,4 +62,4 @@ def _frames(clip: Clip, marked: NDArray[np.bool_]) -> str:
     edges = np.flatnonzero(np.diff(marked, prepend=False, append=False)).reshape(-1, 2)
     spans = [(clip.frame_numbers[start], clip.frame_numbers[stop - 1]) for start, stop in edges]
     words = [str(first) if first == last else f"{first}-{last}" for first, last in spans]
-    return f"frame{'s' * bool(marked.sum() > 1)} {some(words, 20)}"
+    return f"{'frames' if marked.sum() > 1 else 'frame'} {some(words, 20)}"

@@ -1,15 +1,11 @@
-"""Florence 3D Actions: one file, a frame a row."""
+"""Florence 3D Actions."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
-import numpy as np
-
-from skelexp.datasets.catalog import Catalog, Haul, numbered, require_files
+from skelexp.datasets.catalog import Catalog, Reading, numbered, require_files
 from skelexp.datasets.source import Source
-from skelexp.formats.files import read_lines
-from skelexp.formats.rows import parse_rows
-from skelexp.skeleton import Clip, Dataset
+from skelexp.formats.public import florence
+from skelexp.skeleton import Clip, Dataset, Recording
 
 CATALOG = Catalog(
     name="florence",
@@ -24,25 +20,6 @@ CATALOG = Catalog(
 )
 
 
-def read_florence(path: Path) -> Haul:
-    rows = parse_rows(path, read_lines(path), 48, "video, actor, category, then x y z for 15 joints")
-    videos, actors, categories = (
-        rows.whole(n, what) for n, what in enumerate(("video", "actor", "category"))
-    )
-
-    def read_video(video: int) -> list[Clip]:
-        own = np.flatnonzero(videos == video)
-        actor, category = int(actors[own[0]]), int(categories[own[0]])
-        if len(odd := own[(actors[own] != actor) | (categories[own] != category)]):
-            raise rows.error(odd[0], f"video {video} changes its actor or category")
-        clip = Clip(
-            name=f"video_{video:03}", joints=rows.values[own, 3:].reshape(-1, 15, 3), source=str(path)
-        )
-        return [CATALOG.identify(clip, category, actor)]
-
-    return Haul().gather(np.unique(videos).tolist(), read_video)
-
-
 @dataclass(kw_only=True)
 class Florence(Source):
     name = "florence"
@@ -53,4 +30,8 @@ class Florence(Source):
             path = require_files(
                 self, r"Florence.*WorldCoordinates\.txt", "Florence_dataset_WorldCoordinates.txt"
             )[0]
-        return CATALOG.dataset(path, read_florence(path))
+        return CATALOG.dataset(path, Reading().gather(florence.read(path), _labelled))
+
+
+def _labelled(video: Recording) -> list[Clip]:
+    return [CATALOG.identify(video.person(0), int(video.facts["label"]), int(video.facts["subject"]))]

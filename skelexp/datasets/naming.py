@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from pathlib import Path, PurePosixPath
 
-from skelexp.datasets.takes import FACTS
 from skelexp.errors import ConfigError, DataError
-from skelexp.formats.files import read_lines, side_named
-from skelexp.formats.table.header import TITLE_LINES, role_columns, splittings, tidy
+from skelexp.formats.files import TITLE_LINES, read_lines, side_named
+from skelexp.formats.table.header import role_columns, splittings, tidy
+from skelexp.formats.table.recordings import FACTS
 
 Facts = dict[str, str]
 

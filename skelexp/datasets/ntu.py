@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from skelexp.datasets.bodies import Cursor, follow_busiest
-from skelexp.datasets.catalog import Catalog, Haul, numbered, require_files
+from skelexp.datasets.catalog import Catalog, Reading, numbered, require_files
 from skelexp.datasets.source import Source
-from skelexp.formats.files import read_lines
+from skelexp.formats.public import ntu
 from skelexp.options import Between
 from skelexp.skeleton import Clip, Dataset
 from skelexp.wording import counted, some
@@ -44,24 +43,8 @@ CATALOG_120 = Catalog(
     clips=114_480,
     train_subjects={
         *(1, 2, 4, 5, 8, 9, *range(13, 20), 25, 27, 28, 31, 34, 35, 38),
-        *(
-            45,
-            46,
-            47,
-            49,
-            50,
-            *range(52, 60),
-            70,
-            74,
-            78,
-            *range(80, 87),
-            89,
-            *range(91, 96),
-            97,
-            98,
-            100,
-            103,
-        ),
+        *(45, 46, 47, 49, 50, *range(52, 60), 70, 74, 78),
+        *(*range(80, 87), 89, *range(91, 96), 97, 98, 100, 103),
     },
 )
 CATALOG_60 = dataclasses.replace(
@@ -75,27 +58,6 @@ CATALOG_60 = dataclasses.replace(
 
 def activity_and_person(path: Path) -> tuple[int, int]:
     return int(path.name[17:20]), int(path.name[9:12])
-
-
-def read_skeleton(path: Path, crowded: list[str]) -> Clip | None:
-    """None if no frame has a body. A file with several is added to ``crowded``, with the one followed."""
-    cursor = Cursor(path, read_lines(path))
-    (frames,) = cursor.counts("frame count")
-    times, ids = [], []
-    for frame in range(frames):
-        for _ in range(*cursor.counts("body count")):
-            times.append(frame)
-            ids.append(cursor.cells(10, "a body's id and nine more values")[0])
-            if cursor.counts("joint count") != [25]:
-                raise cursor.error("expected 25 joints")
-            cursor.take(25)
-    bodies = cursor.finish(12, "x y z and nine more")[:, :3].reshape(-1, 25, 3)
-    if not ids:
-        return None
-    joints, body = follow_busiest(frames, times, ids, bodies)
-    if len(set(ids)) > 1:
-        crowded.append(f"{path.stem} (body {body})")
-    return Clip(name=path.stem, joints=joints, source=str(path))
 
 
 @dataclass(kw_only=True)
@@ -113,19 +75,18 @@ class NTU(Source):
         files = [
             path for path in files if not self.activities or activity_and_person(path)[0] in self.activities
         ]
-        crowded: list[str] = []
-        empty: list[str] = []
+        reading, empty = Reading(), []
 
         def read_file(path: Path) -> list[Clip]:
-            if clip := read_skeleton(path, crowded):
-                return [catalog.identify(clip, *activity_and_person(path))]
-            empty.append(path.stem)
-            return []
+            try:
+                return [catalog.identify(reading.main_person(ntu.read(path)[0]), *activity_and_person(path))]
+            except ntu.NobodyError:
+                empty.append(path.stem)
+                return []
 
-        haul = Haul().gather(files, read_file)
-        haul.note_crowded(crowded)
+        reading.gather(files, read_file)
         if empty:
-            haul.notes.append(
+            reading.notes.append(
                 f"Left out {counted(len(empty), 'file')} with no body in any frame: {some(empty)}."
             )
-        return dataclasses.replace(catalog, clips=catalog.clips - len(empty)).dataset(self.location, haul)
+        return dataclasses.replace(catalog, clips=catalog.clips - len(empty)).dataset(self.location, reading)

@@ -1,18 +1,15 @@
 """UTKinect-Action3D: long recordings of a frame a row, cut into clips by actionLabel.txt."""
 
-import dataclasses
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
-from skelexp.datasets.catalog import Catalog, Haul, numbered, require_files
+from skelexp.datasets.catalog import Catalog, Reading, numbered, require_files
 from skelexp.datasets.source import Source
 from skelexp.errors import DataError
 from skelexp.formats.files import read_lines
-from skelexp.formats.rows import parse_rows
+from skelexp.formats.public import utkinect
 from skelexp.options import unknown
 from skelexp.skeleton import Clip, Dataset
 
@@ -26,7 +23,6 @@ CATALOG = Catalog(
     clips=199,
     train_subjects=(1, 3, 5, 7, 9),
 )
-ROW = "a frame number, then x y z for 20 joints"
 
 _ACTIONS = {name.replace(" ", ""): number for number, name in CATALOG.activities.items()}
 
@@ -41,15 +37,7 @@ class Stretch:
 
 
 def read_uncut(path: Path) -> Clip:
-    """A whole recording. Rows that repeat a frame number are distinct poses, and are kept."""
-    rows = parse_rows(path, read_lines(path), 61, ROW)
-    ids = rows.whole(0, "frame")
-    if len(back := np.flatnonzero(np.diff(ids) < 0)):
-        raise rows.error(back[0] + 1, f"frame {ids[back[0] + 1]} comes after frame {ids[back[0]]}")
-    joints = np.ascontiguousarray(rows.values[:, 1:]).reshape(-1, 20, 3)
-    return Clip(
-        name=path.stem.lower().removeprefix("joints_"), joints=joints, source=str(path), frame_ids=ids
-    )
+    return utkinect.read(path)[0].person(0)
 
 
 def read_labels(path: Path) -> dict[str, list[Stretch]]:
@@ -86,7 +74,7 @@ def _cut(path: Path, labels: dict[str, list[Stretch]]) -> Iterator[Clip]:
             raise DataError(
                 f"{path}: no row for {action}, frames {stretch.first}-{stretch.last}. Is it cut short?"
             )
-        clip = dataclasses.replace(whole, joints=whole.joints[inside], frame_ids=ids[inside])
+        clip = whole.frames(inside)
         name = f"{whole.name}_{action.replace(' ', '_')}"
         yield CATALOG.identify(clip, stretch.label, int(whole.name[1:].split("_")[0]), name)
 
@@ -103,4 +91,4 @@ class UTKinect(Source):
 
     def read(self) -> Dataset:
         files, labels = self.recordings(), self.labels()
-        return CATALOG.dataset(self.location, Haul().gather(files, lambda path: _cut(path, labels)))
+        return CATALOG.dataset(self.location, Reading().gather(files, lambda path: _cut(path, labels)))

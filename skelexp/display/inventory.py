@@ -43,12 +43,11 @@ def census(dataset: Dataset) -> str:
             [label, name, totals[label], *(counts[label, subject] or "." for subject in shown)]
             for label, name in dataset.class_names.items()
         ]
-        tables.append(table(rows, ["", "activity", "clips", *(s + "*" * (s in tested) for s in shown)]))
-    key = (
-        "Clips by activity"
-        + " and subject" * bool(subjects)
-        + " (* is a test subject)" * bool(tested - {None})
-    )
+        heads = [f"{subject}*" if subject in tested else subject for subject in shown]
+        tables.append(table(rows, ["", "activity", "clips", *heads]))
+    key = "Clips by activity and subject" if subjects else "Clips by activity"
+    if tested - {None}:
+        key += " (* is a test subject)"
     return f"{key}\n" + "\n\n".join(tables)
 
 

@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -15,6 +16,8 @@ from skelexp.skeleton import natural_order
 
 MAX_FILE_MB = 200
 MAX_CLIPS = 20_000
+TITLE_LINES = 50
+"""How far down a header is looked for."""
 
 # Hidden files, Office lock files and what archivers and notebooks leave.
 _STRAY = re.compile(r"\.|~\$|__MACOSX$|__pycache__$|readme|licen[cs]e", re.IGNORECASE)
@@ -88,4 +91,9 @@ def read_lines(path: Path) -> list[str]:
 def first_bytes(path: Path) -> bytes:
     """Enough to tell a file's format."""
     with reading(path, sys.maxsize), path.open("rb") as file:
-        return file.read(2**16)
+        return file.read(2**19)
+
+
+def first_lines(start: bytes) -> list[str]:
+    text = io.TextIOWrapper(io.BytesIO(start), json.detect_encoding(start), errors="replace")
+    return list(islice(text, TITLE_LINES))

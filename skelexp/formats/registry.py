@@ -3,12 +3,14 @@
 import functools
 import importlib
 import pkgutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
-from skelexp.formats.files import first_bytes
+from skelexp.formats.files import first_bytes, first_lines
+from skelexp.formats.table import recordings
+from skelexp.formats.table.header import EXPECTED
 from skelexp.skeleton import Recording
 
 
@@ -19,7 +21,7 @@ def formats() -> list[Format]:
     modules = [importlib.import_module(module.name) for module in found]
     single = [module.FORMAT for module in modules if hasattr(module, "FORMAT")]
     listed = [each for module in modules for each in getattr(module, "FORMATS", ())]
-    return sorted(listed + single, key=lambda each: each.general)
+    return sorted([*listed, *single, recordings.FORMAT], key=lambda each: each.general)
 
 
 def format_of(path: Path) -> Format | None:
@@ -27,23 +29,6 @@ def format_of(path: Path) -> Format | None:
     start, suffix = first_bytes(path), path.suffix.lower()
     ordered = sorted(formats(), key=lambda each: suffix not in each.suffixes)
     return next((each for each in ordered if each.fits(path, start)), None)
-
-
-def inputs_among(files: Iterable[Path]) -> list[Path]:
-    """The files with a known suffix. A folder stands for its files where each holds one frame."""
-    suffixes = {suffix for each in formats() for suffix in each.suffixes}
-    of_frames = {suffix for each in formats() if each.file_a_frame for suffix in each.suffixes}
-    inputs, folders = [], set()
-    for path in files:
-        suffix = path.suffix.lower()
-        if suffix not in suffixes or (path.parent, suffix) in folders:
-            continue
-        if suffix in of_frames and (found := format_of(path)) and found.file_a_frame:
-            folders.add((path.parent, suffix))
-            inputs.append(path.parent)
-        else:
-            inputs.append(path)
-    return list(dict.fromkeys(inputs))
 
 
 def read_recordings(path: Path) -> Sequence[Recording]:
@@ -55,4 +40,6 @@ def read_recordings(path: Path) -> Sequence[Recording]:
         raise DataError(f"{path} is a folder, not a recording")
     if found := format_of(path):
         return found.read(path)
-    raise DataError(f"{path}, line 1: not a known skeleton format")
+    if not "".join(first_lines(first_bytes(path))).strip():
+        raise DataError(f"{path}, line 1: the file is empty")
+    raise DataError(f"{path}, line 1: not a known skeleton format, nor a table with the columns {EXPECTED}")

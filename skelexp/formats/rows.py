@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.errors import DataError
+from skelexp.formats.files import read_lines
 from skelexp.skeleton import Array
 
 # How spreadsheets, R and the Microsoft C library write a value that is not there.
@@ -83,6 +84,10 @@ class Rows:
                 row, f"the {what} must be a whole number of up to 15 digits, not {values[row]:g}"
             )
         return values.astype(np.int64)
+
+
+def read_rows(path: Path, width: int, form: str) -> Rows:
+    return parse_rows(path, read_lines(path), width, form)
 
 
 def parse_rows(

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -41,6 +41,8 @@ class Clip:
     """(frames, joints)."""
     track: str | None = None
     """Which body of its recording this is. It is never a subject."""
+    facts: Mapping[str, str] = field(default_factory=dict)
+    """What else its file, path or manifest says of it, as text: its quality, its camera and so on."""
 
     def frames(self, chosen: slice | Indices | NDArray[np.bool_]) -> "Clip":
         """Some of the frames, with their numbers, times and confidences."""

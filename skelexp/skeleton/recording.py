@@ -29,8 +29,11 @@ class Recording:
     """Width and height in pixels."""
     facts: Mapping[str, str] = field(default_factory=dict)
     """What the file says of the whole recording, as text: its label, subject, split and so on."""
+    frame_facts: Mapping[str, NDArray[np.str_]] = field(default_factory=dict)
+    """Facts that change during the recording, such as a label: one text for each frame."""
     source: str = ""
     """The file, for messages."""
+    first_line: int | None = None
     notes: Sequence[str] = ()
     """What the user should know of the reading."""
 
@@ -43,5 +46,6 @@ class Recording:
             times=self.times,
             frame_ids=self.frame_ids,
             track=self.tracks[index] if self.tracks else None,
+            facts=self.facts,
             source=self.source,
         )

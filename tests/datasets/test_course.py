@@ -80,8 +80,8 @@ FORMS = {
 
 @pytest.mark.parametrize("form", FORMS)
 def test_a_file_as_people_save_it(make, write, form):
-    clip = read_course_file(write("clip.txt", FORMS[form](make.course(make.points()))))
-    np.testing.assert_array_equal(clip.joints, make.points())
+    (recording,) = read_course_file(write("clip.txt", FORMS[form](make.course(make.points()))))
+    np.testing.assert_array_equal(recording.points[:, 0], make.points())
 
 
 @pytest.mark.parametrize(

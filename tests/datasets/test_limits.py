@@ -1,11 +1,13 @@
 import pytest
 
 from skelexp.datasets.ntu import NTU
-from skelexp.datasets.own import CSV
+from skelexp.datasets.user_files import UserFiles
 from skelexp.errors import DataError
 
 
-@pytest.mark.parametrize(("source", "name"), [(NTU, "S001C001P00{}R001A001.skeleton"), (CSV, "wave_p{}.csv")])
+@pytest.mark.parametrize(
+    ("source", "name"), [(NTU, "S001C001P00{}R001A001.skeleton"), (UserFiles, "wave_p{}.csv")]
+)
 def test_too_many_clips_are_refused_before_any_is_read(tmp_path, monkeypatch, source, name):
     monkeypatch.setattr("skelexp.formats.files.MAX_CLIPS", 2)
     for number in range(1, 4):

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skelexp.datasets.stream import MAX_LINE, Stream
 from skelexp.errors import DataError
+from skelexp.formats.table.stream import MAX_LINE, Stream
 from skelexp.skeleton import Layout
 
 LAYOUT = Layout(joints=["head", "left_hand", "right_hand", "hip"])

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from skelexp.errors import DataError
+from skelexp.formats.files import first_lines
 from skelexp.formats.rows import number
 from skelexp.skeleton import joint_key
 
 MAX_JOINTS = 1000
-TITLE_LINES = 50
-"""How far down a header is looked for."""
 EXPECTED = "clip, subject, label, frame, joint, x, y, z; or head_x, head_y and so on for each joint"
 
 # Each role's column names, the preferred first. Any may end in _id, _name, _index or _number.
@@ -125,12 +124,11 @@ class Header:
             )
         return None
 
-    def is_blank(self, cells: Sequence[str]) -> bool:
-        """An empty row, or the header again, as where files were joined."""
-        return not "".join(cells).strip().strip("`") or cells == self.cells
-
-    def is_units(self, cells: Sequence[str]) -> bool:
-        if len(cells) != len(self.cells):
+    def is_filler(self, cells: Sequence[str], first: bool) -> bool:
+        """An empty row, the header again as where files were joined, or a ``first`` row of units."""
+        if not "".join(cells).strip().strip("`") or cells == self.cells:
+            return True
+        if not first or len(cells) != len(self.cells):
             return False
         words = {cells[column].strip().lower() for column in self.numbers} - {"", "nan", "inf"}
         return bool(words) and not re.search(r"\d", "".join(words))
@@ -150,6 +148,13 @@ class Header:
         if "," in "".join(points):
             _refuse_thousands(points)
         return values
+
+
+def has_header(start: bytes) -> bool:
+    try:
+        return any(map(Header.parse, first_lines(start)))
+    except DataError:  # a faulty header, which the reader will name
+        return True
 
 
 def _refuse_thousands(cells: Sequence[str]) -> None:

@@ -13,9 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.errors import DataError
-from skelexp.formats.files import open_text
+from skelexp.formats.files import TITLE_LINES, open_text
 from skelexp.formats.rows import Rows
-from skelexp.formats.table.header import EXPECTED, TITLE_LINES, Header, tidy
+from skelexp.formats.table.header import EXPECTED, Header, tidy
 from skelexp.skeleton import Array
 
 MAX_TABLE_MB = 1000
@@ -119,7 +119,7 @@ def _blocks(
             place = line + reader.line_num + 1
             try:
                 cells = next(reader)
-                if not header.is_blank(cells) and not (place == top + 1 and header.is_units(cells)):
+                if not header.is_filler(cells, first=place == top + 1):
                     values.append(header.values(cells))
                     places.append(place)
                     kept.append(cells)

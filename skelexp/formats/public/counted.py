@@ -2,23 +2,21 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
 from skelexp.errors import DataError
+from skelexp.formats.files import read_lines
 from skelexp.formats.rows import parse_rows
-from skelexp.skeleton import Array, lost_joints
-
-Id = TypeVar("Id")
+from skelexp.skeleton import Array
 
 
 class Cursor:
     """Walks a file's counts, and sets its rows of numbers aside to be parsed at once."""
 
-    def __init__(self, path: Path, lines: list[str]) -> None:
-        self._path, self._lines = path, lines
-        self._filled = [index for index, line in enumerate(lines) if line.strip()]
+    def __init__(self, path: Path) -> None:
+        self._path, self._lines = path, read_lines(path)
+        self._filled = [index for index, line in enumerate(self._lines) if line.strip()]
         self._next = 0
         self._taken: list[int] = []
         if not self._filled:
@@ -63,35 +61,9 @@ class Cursor:
         return self._filled[start : self._next]
 
 
-@np.errstate(all="ignore")
-def link_bodies(times: Sequence[int], bodies: Array) -> list[int]:
-    """Ids for a format that has none: each body takes the id that was last seen nearest to it."""
-    if len(set(times)) == len(times):
-        return [0] * len(times)
-    from scipy.optimize import linear_sum_assignment
-
-    centres = np.nan_to_num(np.median(bodies, axis=1)).clip(-1e12, 1e12)
-    frames = np.split(centres, np.flatnonzero(np.diff(times)) + 1)
-    last_seen, ids = max(frames, key=len).copy(), []
-    for frame in frames:
-        _, nearest = linear_sum_assignment(np.linalg.norm(frame[:, None] - last_seen, axis=2))
-        last_seen[nearest] = frame
-        ids += nearest.tolist()
-    return ids
-
-
-def follow_busiest(frames: int, times: Sequence[int], ids: Sequence[Id], bodies: Array) -> tuple[Array, Id]:
-    """The clip of the body whose joints travel farthest, and its id. It is lost where it is absent."""
-    rows: dict[Id, list[int]] = {}
-    for row, body in enumerate(ids):
-        rows.setdefault(body, []).append(row)
-    busiest = max(rows, key=lambda body: _travel(bodies[rows[body]])) if len(rows) > 1 else ids[0]
-    clip = np.full((frames, *bodies.shape[1:]), np.nan)
-    clip[np.asarray(times)[rows[busiest]]] = bodies[rows[busiest]]
-    return clip, busiest
-
-
-@np.errstate(all="ignore")  # the audit reports absurd coordinates
-def _travel(joints: Array) -> float:
-    seen = np.where(lost_joints(joints)[..., None], np.nan, joints)
-    return float(np.nansum(np.linalg.norm(np.diff(seen, axis=0), axis=2)))
+def spread(bodies: Array, places: Sequence[tuple[int, int]], frames: int) -> Array:
+    """(frames, people, ...) from each body's frame and person. NaN where a person is absent."""
+    frame, person = np.transpose(places)
+    values = np.full((frames, person.max() + 1, *bodies.shape[1:]), np.nan)
+    values[frame, person] = bodies
+    return values

@@ -9,9 +9,10 @@ from typing import TextIO
 import numpy as np
 
 from skelexp.errors import DataError
+from skelexp.formats.files import TITLE_LINES
 from skelexp.formats.joints import match_joints
 from skelexp.formats.rows import cells_of, is_heading, parse_row
-from skelexp.formats.table.header import MAX_JOINTS, TITLE_LINES, Header, splittings, tidy
+from skelexp.formats.table.header import MAX_JOINTS, Header, splittings, tidy
 from skelexp.skeleton import Array, Layout, joint_key
 
 ORIGIN = "standard input"
@@ -100,7 +101,7 @@ class Stream:
 
     def _table_row(self, header: Header, text: str, started: bool) -> _Row | None:
         cells = next((cells for mark, cells in splittings(text) if mark == header.delimiter), [text])
-        if header.is_blank(cells) or (not started and header.is_units(cells)):
+        if header.is_filler(cells, first=not started):
             return None
         values = header.values(cells)
         frame = _whole(values.pop(0), "frame") if header.has_frame else None

@@ -5,22 +5,22 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from skelexp import HJPD, HOD, RAD, Cust
-from skelexp.datasets import table
 from skelexp.datasets.audit import require_sound
 from skelexp.datasets.course import Course
 from skelexp.datasets.demo import Demo
-from skelexp.datasets.own import CSV
+from skelexp.datasets.user_files import UserFiles
 from skelexp.display.export import long_table
 from skelexp.errors import ConfigError, DataError
 from skelexp.evaluation.experiment import evaluate
 from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
+from skelexp.formats.table import text as table
 from skelexp.model.recipe import Recipe
 from skelexp.skeleton.builtin import builtin_layout
 
 
 def load(path, layout=None, **settings):
-    dataset = CSV(path=str(path), **settings).load(layout and builtin_layout(layout))
+    dataset = UserFiles(path=str(path), **settings).load(layout and builtin_layout(layout))
     require_sound(dataset)
     return dataset
 
@@ -176,7 +176,7 @@ def test_facts_from_the_path(make, write, tmp_path, path, pattern, subject, is_t
 
 def test_a_bad_pattern_is_refused_before_any_work():
     with pytest.raises(ConfigError, match="needs label, subject or both"):
-        CSV(pattern="{person}/{label}")
+        UserFiles(pattern="{person}/{label}")
 
 
 def test_a_manifest(make, write, tmp_path):
@@ -188,7 +188,7 @@ def test_a_manifest(make, write, tmp_path):
     assert facts(dataset) == [("a/one", "ann", "wave"), ("a/two", "bo", "wave")] and dataset.has_split
     assert "a/spare" in dataset.notes[0]
     write("manifest.csv", rows + "three;wave;bo;test\ntwo;sit;bo;test\nspare;sit;bo;val\n")
-    problems = "\n".join(CSV(path=str(tmp_path)).load().problems)
+    problems = "\n".join(UserFiles(path=str(tmp_path)).load().problems)
     assert re.search(
         "(?s)line 6: no file is named 'three'.*line 7: two is listed twice.*train or test, not 'val'",
         problems,
@@ -202,7 +202,7 @@ def test_a_folder_lists_every_odd_file(make, write, tmp_path):
     write("wave/c.csv", make.wide(make.points(axes=2)))
     write("wave/d.csv", make.wide(make.points(joints=19), names[:19]))
     write("wave/e.csv", "")
-    problems = "\n".join(sorted(CSV(path=str(tmp_path)).load().problems))
+    problems = "\n".join(sorted(UserFiles(path=str(tmp_path)).load().problems))
     assert re.search(r"c.csv.*it is 2D.*\n.*d.csv.*lacks joints.*right_foot.*\n.*e.csv.*empty", problems)
 
 

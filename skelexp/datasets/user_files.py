@@ -5,23 +5,24 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from skelexp.datasets.catalog import Haul
+from skelexp.datasets.catalog import Reading
+from skelexp.datasets.labelling import labelled_dataset
 from skelexp.datasets.naming import Facts, compile_pattern, from_path, read_manifest
 from skelexp.datasets.source import Source
-from skelexp.datasets.takes import Assembly, Cutter, Take
 from skelexp.errors import DataError
 from skelexp.formats.files import find_files, refuse_too_many
 from skelexp.formats.table.header import tidy
+from skelexp.formats.table.recordings import TableClips
 from skelexp.formats.table.text import read_table
 from skelexp.progress import track
-from skelexp.skeleton import Dataset, Layout
+from skelexp.skeleton import Dataset, Layout, Recording
 from skelexp.wording import some
 
 _MANIFEST = re.compile(r"(manifest|labels|metadata)\.[ct]sv", re.IGNORECASE)
 
 
 @dataclass(kw_only=True)
-class CSV(Source):
+class UserFiles(Source):
     name = "csv"
 
     manifest: str | None = None
@@ -35,15 +36,15 @@ class CSV(Source):
             compile_pattern(self.pattern)
 
     def load(self, layout: Layout | None = None) -> Dataset:
-        root, haul = self.location, Haul()
+        root, reading = self.location, Reading()
         if not root.exists():
             raise DataError(f"{root}: no such file or folder. Say where your table is with dataset.path=")
-        takes = self._read_folder(haul) if root.is_dir() else _read_file(root, haul)
-        refuse_too_many(len(takes), root)
+        recordings = self._read_folder(reading) if root.is_dir() else _read_file(root, reading)
+        refuse_too_many(len(recordings), root)
         name = tidy(root.resolve().name if root.is_dir() else root.stem)
-        return Assembly(takes, haul).dataset(f"csv-{name}", root, layout)
+        return labelled_dataset(f"csv-{name}", root, recordings, reading, layout)
 
-    def _read_folder(self, haul: Haul) -> list[Take]:
+    def _read_folder(self, reading: Reading) -> list[Recording]:
         root = self.location
         files = find_files(root, r".*\.[ct]sv")
         manifest = (
@@ -57,53 +58,53 @@ class CSV(Source):
         refuse_too_many(len(files), root)
         base = manifest.parent if manifest and not self.manifest else root
         names = {path: _name(path, base if path.is_relative_to(base) else root) for path in files}
-        listed = read_manifest(manifest, list(names.values()), haul.problems) if manifest else None
+        listed = read_manifest(manifest, list(names.values()), reading.problems) if manifest else None
         if listed is not None and (unlisted := [path for path in files if names[path] not in listed]):
-            haul.notes.append(
+            reading.notes.append(
                 f"Passed over, as not in {manifest}: {some(names.pop(path) for path in unlisted)}."
             )
         pattern = compile_pattern(self.pattern) if self.pattern else None
-        takes, guessed = [], False
+        recordings, guessed = [], False
         for path, name in track(names.items(), "Reading"):
             try:
-                found = _read_file(path, haul)
+                found = _read_file(path, reading)
                 try:
                     facts = listed[name] if listed else from_path(name, pattern)
                 except DataError as error:
                     raise DataError(f"{path}: {error}") from None
             except DataError as error:
-                haul.problems.append(str(error))
+                reading.problems.append(str(error))
                 continue
             if found and not (guessed or listed or pattern) and (note := _guess(name, facts, found[0])):
-                haul.notes.append(note)
+                reading.notes.append(note)
                 guessed = True
-            for take in found:
-                take.facts = take.facts | facts if listed or pattern else facts | take.facts
-                take.clip = dataclasses.replace(
-                    take.clip, name=name if len(found) == 1 else f"{name}/{take.clip.name}"
-                )
-            takes += found
-        if not takes and not haul.problems:
+            for recording in found:
+                own = {**recording.facts, **facts} if listed or pattern else {**facts, **recording.facts}
+                title = name if len(found) == 1 else f"{name}/{recording.name}"
+                recordings.append(dataclasses.replace(recording, name=title, facts=own))
+        if not recordings and not reading.problems:
             raise DataError(f"{manifest}: it lists no file")
-        return takes
+        return recordings
 
 
 def _name(path: Path, root: Path) -> str:
     return tidy(path.relative_to(root).with_suffix("").as_posix())
 
 
-def _read_file(path: Path, haul: Haul) -> list[Take]:
+def _read_file(path: Path, reading: Reading) -> list[Recording]:
     table = read_table(path)
-    haul.problems += table.problems
-    return Cutter(table).cut(haul.problems)
+    reading.problems += table.problems
+    return TableClips(table).recordings(reading.problems)
 
 
-def _guess(name: str, facts: Facts, take: Take) -> str:
-    taken = [
-        f"{role} {facts[role]!r}" for role in ("label", "subject") if facts[role] and role not in take.facts
+def _guess(name: str, facts: Facts, recording: Recording) -> str:
+    read = [
+        f"{role} {facts[role]!r}"
+        for role in ("label", "subject")
+        if facts[role] and role not in recording.facts
     ]
     return (
-        f"From the paths: {name} has {' and '.join(taken)}. dataset.pattern reads them another way."
-        if taken
+        f"From the paths: {name} has {' and '.join(read)}. dataset.pattern reads them another way."
+        if read
         else ""
     )
