@@ -9,12 +9,12 @@ from pathlib import Path
 from types import ModuleType
 
 from skelexp.cli.output import write_output
-from skelexp.datasets.stream import ORIGIN, Stream
 from skelexp.display.labels import SYNTHETIC, Row, by_recording, print_rows
 from skelexp.display.terminal import percent, printable
 from skelexp.errors import ConfigError, DataError, describe
 from skelexp.experiment.labelling import Labeller, clip_rows, file_rows, stream_rows, timeline_rows
 from skelexp.experiment.suiting import recordings_at
+from skelexp.formats.table.stream import ORIGIN, Stream
 from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.model.trained import Model
 from skelexp.progress import announce

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from skelexp.datasets.recording import kind_of, read_recording
+from skelexp.datasets.recording import catalog_of, read_recording
 from skelexp.errors import DataError
 from skelexp.formats.files import find_files
 from skelexp.formats.joints import match_joints
@@ -23,7 +23,7 @@ def recordings_at(path: Path) -> list[Path]:
 def read_for(model: Model, path: Path) -> Dataset:
     if path.is_fifo():
         raise DataError(f"{path} is a pipe. Save it as a file, or give - to read standard input as a stream")
-    dataset = read_recording(path, model.layout if kind_of(path) == "table" else None)
+    dataset = read_recording(path, None if catalog_of(path) else model.layout)
     if (axes := dataset.clips[0].joints.shape[2]) != model.axes:
         raise DataError(f"{path}: it is {axes}D, but the model is {model.axes}D")
     if dataset.layout.joints == model.layout.joints:
