@@ -10,7 +10,7 @@ from omegaconf import DictConfig
 
 class SkelexpSweeper(Sweeper):
     def __init__(self, params: dict[str, Any] | None = None) -> None:
-        self.params = params or {}
+        """``Sweep`` reads ``params`` from the config."""
 
     def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
         self.config, self.hydra_context = config, hydra_context
@@ -19,8 +19,8 @@ class SkelexpSweeper(Sweeper):
         )
 
     def sweep(self, arguments: list[str]) -> Any:
-        from skelexp.cli.sweep import run_sweep
+        from skelexp.cli.app import launch
+        from skelexp.experiment.sweep import Sweep
 
         assert self.config and self.hydra_context and self.launcher
-        presets = [f"{key}={value}" for key, value in self.params.items()]
-        return run_sweep([*presets, *arguments], self.config, self.hydra_context, self.launcher)
+        return launch(Sweep(arguments, self.config, self.hydra_context.config_loader), self.launcher)

@@ -7,7 +7,9 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that the command line pays only for what it runs.
 _HOMES = {
-    "Recognizer": "recognizer",
+    "run": "experiment.running",
+    "Result": "experiment.result",
+    "Recognizer": "experiment.recognizer",
     "Representation": "representations.base",
     "RAD": "representations.rad",
     "Cust": "representations.cust",

@@ -4,29 +4,28 @@ import copy
 import dataclasses
 import difflib
 import functools
-import numbers
 import types
 import typing
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import Annotated, Any, ClassVar, Literal, Self
+
+import msgspec
 
 from skelexp.errors import ConfigError
 
-_KINDS: dict[Any, tuple[type, str]] = {
-    int: (numbers.Integral, "a whole number"),
-    float: (numbers.Real, "a number"),
-    bool: (bool, "true or false"),
-    str: (str, "text"),
-    types.NoneType: (types.NoneType, "null"),
+_WORDS = {
+    int: "a whole number",
+    float: "a number",
+    bool: "true or false",
+    str: "text",
+    types.NoneType: "null",
 }
 
 
-@dataclasses.dataclass(frozen=True)
-class Between:
+def Between(low: float, high: float) -> msgspec.Meta:
     """Inclusive limits, as in ``Annotated[int, Between(1, 100)]``."""
-
-    low: float
-    high: float
+    return msgspec.Meta(ge=low, le=high)
 
 
 def unknown(what: str, name: object, choices: Iterable[str]) -> str:
@@ -37,24 +36,46 @@ def unknown(what: str, name: object, choices: Iterable[str]) -> str:
     return f"unknown {what} '{name}'.{hint} Valid choices: {', '.join(valid.values()) or 'none'}"
 
 
-def _judge(value: Any, hint: Any) -> tuple[bool, str]:
-    """Whether a value fits an annotation, and the annotation in words."""
+def _alternatives(hint: Any) -> tuple[Any, ...]:
+    return typing.get_args(hint) if typing.get_origin(hint) in (typing.Union, types.UnionType) else (hint,)
+
+
+def _builtin(value: Any) -> Any:
+    """With Python's numbers in place of NumPy's, which scikit-learn's searches pass."""
+    if isinstance(value, list | tuple):
+        return list(map(_builtin, value))
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
+def _fits(value: Any, hint: Any) -> bool:
+    for kind in _alternatives(hint):  # one at a time: msgspec refuses unions that JSON could not tell apart
+        if isinstance(kind, type) and kind not in (Any, *_WORDS):  # msgspec would build one from a dict
+            if isinstance(value, kind):
+                return True
+        else:
+            with suppress(msgspec.ValidationError):
+                msgspec.convert(_builtin(value), kind)
+                return True
+    return False
+
+
+def in_words(hint: Any) -> str:
+    """An annotation, for a message."""
     origin, args = typing.get_origin(hint), typing.get_args(hint)
-    if hint is Any:
-        return True, "anything"
+    if len(_alternatives(hint)) > 1:
+        return " or ".join(map(in_words, args))
     if origin is Annotated:
-        (fits, words), limits = _judge(value, args[0]), args[1]
-        return fits and limits.low <= value <= limits.high, f"{words} from {limits.low:g} to {limits.high:g}"
+        limits = [f" from {each.ge:g} to {each.le:g}" for each in args[1:] if _is_between(each)]
+        return in_words(args[0]) + "".join(limits)
     if origin is Literal:
-        return isinstance(value, str) and value in args, " or ".join(args)
-    if origin in (typing.Union, types.UnionType):
-        verdicts = [_judge(value, arg) for arg in args]
-        return any(fits for fits, _ in verdicts), " or ".join(words for _, words in verdicts)
-    if origin is Sequence:
-        fits = isinstance(value, list | tuple) and all(_judge(item, args[0])[0] for item in value)
-        return fits, f"a list [a,b,...], each {_judge(None, args[0])[1]}"
-    kind, words = _KINDS.get(hint) or (origin or hint, f"a {(origin or hint).__name__}")
-    return isinstance(value, kind) and (hint is bool or not isinstance(value, bool)), words
+        return " or ".join(map(str, args))
+    if origin in (Sequence, list) and args:
+        return f"a list [a,b,...], each {in_words(args[0])}"
+    return "anything" if hint is Any else _WORDS.get(hint) or f"a {(origin or hint).__name__}"
+
+
+def _is_between(note: Any) -> bool:
+    return isinstance(note, msgspec.Meta) and None not in (note.ge, note.le)
 
 
 def _read_schema(cls: type) -> dict[str, Any]:
@@ -75,9 +96,8 @@ class Options:
     def __post_init__(self) -> None:
         for name, hint in _schema(type(self)).items():
             value = getattr(self, name)
-            fits, words = _judge(value, hint)
-            if not fits:
-                raise ConfigError(f"{self.key(name)} must be {words}, not {value!r}")
+            if not _fits(value, hint):
+                raise ConfigError(f"{self.key(name)} must be {in_words(hint)}, not {value!r}")
 
     @classmethod
     def key(cls, name: str) -> str:

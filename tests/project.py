@@ -60,7 +60,6 @@ class Project:
                 yield
             finally:
                 signal.signal(signal.SIGTERM, handler)
-                getattr(sys.modules.get("skelexp.cli.job"), "_benches", {}).clear()
                 for name in set(sys.modules) - before:
                     file = vars(sys.modules[name]).get("__file__")
                     if file and Path(file).is_relative_to(self.folder.parent):

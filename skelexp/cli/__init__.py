@@ -1,1 +1,1 @@
-"""The command line; the only code that touches Hydra."""
+"""The command line: parse, call, print."""

@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from skelexp.cli.compose import compose
-from skelexp.cli.settings import Settings
 from skelexp.datasets.audit import fatal_problems
 from skelexp.datasets.flaws import flaws
 from skelexp.display import inventory
 from skelexp.display.export import long_table
 from skelexp.display.summary import lines
 from skelexp.errors import ConfigError, DataError
+from skelexp.experiment.compose import compose
+from skelexp.experiment.settings import Settings
 from skelexp.progress import track
 from skelexp.skeleton import Dataset
 

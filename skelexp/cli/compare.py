@@ -1,29 +1,28 @@
 """``skelexp compare``"""
 
-import argparse
-
+from skelexp.cli.arguments import between, subcommand
 from skelexp.display.comparison import comparison
-from skelexp.errors import ConfigError, TrackingError
+from skelexp.errors import TrackingError
 from skelexp.store.runs import find_run, finished_runs
 
 _METRICS = {"test": "test_accuracy", "validation": "cv_accuracy"}
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="skelexp compare",
-        description="Rank stored runs, and test whether each gap to the first is more than noise.",
-        epilog="examples: `skelexp compare --dataset course`, `skelexp compare 3fa9c1d2 80b7e455`",
+    parser = subcommand(
+        "compare",
+        "Rank stored runs, and test whether each gap to the first is more than noise.",
+        "examples: `skelexp compare --dataset course`, `skelexp compare 3fa9c1d2 80b7e455`",
     )
     parser.add_argument("runs", nargs="*", metavar="RUN", help="run ids, or their starts; default: all runs")
     parser.add_argument("--dataset", help="only the runs on this data set")
     parser.add_argument(
         "--by", choices=list(_METRICS), default="test", help="to choose a model, rank by validation"
     )
-    parser.add_argument("--top", type=int, default=20, help="the most runs in a table (default 20)")
+    parser.add_argument(
+        "--top", type=between(1, 100_000), default=20, help="the most runs in a table (default 20)"
+    )
     arguments = parser.parse_args(argv)
-    if arguments.top < 1:
-        raise ConfigError("--top must be at least 1")
     runs = [find_run(reference) for reference in arguments.runs] or finished_runs()
     chosen = [run for run in runs if arguments.dataset in (None, run.params["dataset"])]
     if not chosen:

@@ -7,14 +7,27 @@ import os
 import signal
 import sys
 
-from skelexp import __version__
+from skelexp import __version__, user_code
 from skelexp.errors import SkelexpError
 from skelexp.progress import announce
 
 COMMANDS = ("ui", "compare", "check", "show", "fetch", "predict", "register", "report")
 
 
-def main() -> int:
+def _dispatch(argv: list[str]) -> int:
+    if argv and argv[0] in COMMANDS:
+        return int(importlib.import_module(f"skelexp.cli.{argv[0]}").main(argv[1:]))
+    if argv == ["--version"]:
+        print(f"skelexp {__version__}")
+        return 0
+    if argv and argv[0].isalpha():
+        from skelexp.options import unknown
+
+        raise SkelexpError(f"{unknown('command', argv[0], COMMANDS)}. Settings are written key=value")
+    return int(importlib.import_module("skelexp.cli.app").main(argv))
+
+
+def main(argv: list[str] | None = None) -> int:
     # Folds run on threads of our own; BLAS's threads would only compete with them.
     for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
         os.environ.setdefault(name, "1")
@@ -23,21 +36,9 @@ def main() -> int:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name that the terminal cannot show must not end a run
         sys.stdout.reconfigure(errors="backslashreplace")
-    argv = sys.argv[1:]
     try:
-        if argv and argv[0] in COMMANDS:
-            return int(importlib.import_module(f"skelexp.cli.{argv[0]}").main(argv[1:]))
-        if argv == ["--version"]:
-            print(f"skelexp {__version__}")
-            return 0
-        if argv and argv[0].isalpha():
-            from skelexp.options import unknown
-
-            raise SkelexpError(f"{unknown('command', argv[0], COMMANDS)}. Settings are written key=value")
-        from skelexp.cli.app import run_app
-
-        run_app()
-        return 0
+        with user_code.scope():
+            return _dispatch(sys.argv[1:] if argv is None else argv)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the last flush fails too
         return 141

@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from skelexp.cli.job import Job
 from skelexp.cli.report_plan import COURSES, Plan
 from skelexp.cli.report_runs import Gatherer
 from skelexp.display import summary, terminal
 from skelexp.errors import ConfigError
 from skelexp.evaluation.workbench import Workbench
+from skelexp.experiment.session import Session
 from skelexp.report.words import DASH, GAMMA
 
 _PLAIN = {ord(GAMMA): "gamma", ord(DASH): "-"}
@@ -49,25 +49,22 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
     return arguments
 
 
-def _open_data(plan: Plan) -> Workbench:
+def _open_data(plan: Plan, session: Session) -> Workbench:
     """Checks every series against the data. A default that the layout cannot give is left out, and said."""
     refusals = []
     for series in list(plan.series):
         try:
-            bench = Job(series.first, quiet=True).open_data()
+            session.open(series.first)
         except ConfigError as error:
             plan.series.remove(series)
             refusals.append(("Left out", str(error)))
             if not (plan.by_default and plan.series):
                 raise
-    settings = plan.series[0].first
-    print(
-        summary.reading(bench.dataset, bench.cleaned(settings.recipe.cleaning)[1], settings.protocol),
-        flush=True,
-    )
+    task = session.open(plan.series[0].first)
+    print(task.reading(), flush=True)
     if refusals:
         print(summary.lines(refusals), flush=True)
-    return bench
+    return task.bench
 
 
 def main(argv: list[str]) -> int:
@@ -86,10 +83,11 @@ def main(argv: list[str]) -> int:
     folder, author = Path(arguments.out).expanduser(), " ".join(arguments.author.split())
     require_room(folder, FIXED_NAMES)
     read_text(folder, author)  # a fault in it shows before the work
-    bench = _open_data(plan)
+    session = Session()
+    bench = _open_data(plan, session)
     folder.mkdir(parents=True, exist_ok=True)
     create_text(folder, author)
-    gatherer = Gatherer(bench)
+    gatherer = Gatherer(session, bench)
     entries = [gatherer.entry(series) for series in plan.series]
     own_files = plan.own_files()
     findings = Findings(

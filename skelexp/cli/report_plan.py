@@ -8,13 +8,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import hydra
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.override_parser.types import Glob, Override
 
-from skelexp.cli.compose import compose, composing, explained, search_path
-from skelexp.cli.settings import Settings
 from skelexp.errors import ConfigError
+from skelexp.experiment.compose import compose, explained, load_config
+from skelexp.experiment.settings import Settings
 from skelexp.resources import CONF
 from skelexp.skeleton import Dataset
 
@@ -100,11 +99,9 @@ class Plan:
         preset = [str(each.input_line) for each in self._overrides if each.key_or_group == "experiment"]
         if not preset:
             return []
-        search = search_path(self._folder)
-        with composing():
-            usual, own = (hydra.compose("config", lines, True).hydra for lines in ([], preset + search))
-            if swept := (own.sweeper.get("params") or {}).get(_GROUP):
-                return _values(OverridesParser.create().parse_override(f"{_GROUP}={swept}"))
+        usual, own = load_config([]).hydra, load_config(preset, self._folder).hydra
+        if swept := (own.sweeper.get("params") or {}).get(_GROUP):
+            return _values(OverridesParser.create().parse_override(f"{_GROUP}={swept}"))
         return (
             [own.runtime.choices[_GROUP]]
             if own.runtime.choices[_GROUP] != usual.runtime.choices[_GROUP]

@@ -5,25 +5,23 @@ import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 
-from skelexp.cli.job import Job
 from skelexp.cli.report_plan import Series
-from skelexp.cli.settings import Settings
-from skelexp.cli.single import run_single
 from skelexp.errors import TrackingError
 from skelexp.evaluation.experiment import EVERYONE
 from skelexp.evaluation.selection import Selection, select
 from skelexp.evaluation.workbench import Workbench
+from skelexp.experiment.job import Job
+from skelexp.experiment.session import Session
+from skelexp.experiment.settings import Settings
 from skelexp.progress import track
 from skelexp.report.findings import Entry, choose_bins, needed_files
 from skelexp.skeleton import Indices
-from skelexp.store.connection import open_store
-from skelexp.store.record import KEY
 from skelexp.store.runs import StoredRun, finished_runs
 
 
 class Gatherer:
-    def __init__(self, bench: Workbench) -> None:
-        self._bench = bench
+    def __init__(self, session: Session, bench: Workbench) -> None:
+        self._session, self._bench = session, bench
         self._stems: set[str] = set()
         self.made = self.reused = 0
 
@@ -49,7 +47,7 @@ class Gatherer:
 
     def _single(self, settings: Settings) -> StoredRun:
         key = settings.key(self._bench.dataset)
-        return self._obtain(key, settings, lambda: run_single(Job(settings, quiet=True)))
+        return self._obtain(key, settings, Job(settings, self._session).run)
 
     def _nested(self, points: Mapping[int, Settings], chosen: Mapping[str, int]) -> StoredRun:
         """A run in which each round has the bins that its own validation chose."""
@@ -61,18 +59,14 @@ class Gatherer:
             return select(bench, points[chosen[name]].recipe, train, settings.protocol.folds)
 
         def make() -> None:
-            job = Job(settings, quiet=True)
+            job = Job(settings, self._session)
             job.record.name += ", bins by round"
-            job.open_data()
-            job.record.tags[KEY] = key
-            outcome = job.evaluate(bench, choose)
             by_round = ", ".join(f"{name}: {bins}" for name, bins in chosen.items())
-            job.conclude(outcome, f"Bins, as skelexp report chose them by validation: {by_round}\n")
-            open_store().log(job.experiment, job.record)
+            job.run(choose, f"Bins, as skelexp report chose them by validation: {by_round}\n", key)
 
         return self._obtain(key, settings, make)
 
-    def _obtain(self, key: str, settings: Settings, make: Callable[[], None]) -> StoredRun:
+    def _obtain(self, key: str, settings: Settings, make: Callable[[], object]) -> StoredRun:
         # The oldest, so that the ids in a report stay the same when a run is repeated.
         for run in reversed(finished_runs(key)):
             with suppress(TrackingError):  # its files are gone

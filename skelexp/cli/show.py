@@ -86,8 +86,8 @@ def _subject_matter(words: list[str], config_dir: str | None) -> tuple[str, Data
         return _mistakes(targets[0])
     layout = None
     if overrides:
-        from skelexp.cli.compose import compose
-        from skelexp.cli.settings import Settings
+        from skelexp.experiment.compose import compose
+        from skelexp.experiment.settings import Settings
 
         settings = Settings.from_config(compose(overrides, config_dir))
         layout = settings.layout
@@ -103,8 +103,8 @@ def _mistakes(reference: str) -> tuple[str, Dataset, Titled]:
     """A run's misclassified clips, the most confident first."""
     import yaml
 
-    from skelexp.cli.compose import compose
-    from skelexp.cli.settings import Settings
+    from skelexp.experiment.compose import compose
+    from skelexp.experiment.settings import Settings
 
     run = find_run(reference)
     config = yaml.safe_load(run.path("config.yaml").read_bytes())

@@ -2,33 +2,43 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from skelexp.display.terminal import percent, table
 
 
-@dataclass
-class Verdict:
+@dataclass(frozen=True, kw_only=True)
+class JobRow:
     """What a job hands back to its sweep, perhaps from another machine."""
 
+    name: str = ""
+    chosen: Mapping[str, str] = field(default_factory=dict)
+    scores: Mapping[str, float] = field(default_factory=dict)
+    """The first is from validation."""
     run_id: str = ""
-    params: Mapping[str, Any] = field(default_factory=dict)
-    metrics: Mapping[str, float] = field(default_factory=dict)
     synthetic: bool = False
     error: str = ""
 
+    @property
+    def rank(self) -> float:
+        """Ranking by a test score would let the test subjects choose."""
+        return next(iter(self.scores.values()), -1)
 
-def sweep_table(names: Sequence[str], verdicts: Sequence[Verdict]) -> str:
-    """Ranked by validation accuracy: ranking by test accuracy would let the test subjects choose."""
-    rows = []
-    jobs = sorted(zip(names, verdicts, strict=True), key=lambda job: -job[1].metrics.get("cv_accuracy", -1))
-    for name, verdict in jobs:
-        params, metrics = verdict.params, verdict.metrics
-        chosen = [f"{float(params[key]):.4g}" if key in params else "" for key in ("svm.C", "svm.gamma")]
-        scores = [percent(metrics[key]) if metrics else "" for key in ("cv_accuracy", "test_accuracy")]
-        title = (name or params.get("representation", "")) + (" (synthetic)" if verdict.synthetic else "")
-        run = "FAILED" if verdict.error else verdict.run_id[:8]
-        rows.append([title, params.get("representation.bins", ""), *chosen, *scores, run])
-    return "Ranked by validation accuracy\n" + table(
-        rows, ["job", "bins", "C", "gamma", "validation", "test", "run"]
-    )
+
+def sweep_cells(jobs: Sequence[tuple[str, JobRow]]) -> tuple[list[list[str]], list[str]]:
+    """Rows and headers. Each job comes with the overrides that tell it from the others."""
+    chosen = list(dict.fromkeys(key for _, job in jobs for key in job.chosen))
+    scores = list(dict.fromkeys(key for _, job in jobs for key in job.scores))
+    rows = [
+        [
+            (varied or job.name) + (" (synthetic)" if job.synthetic else ""),
+            *(job.chosen.get(key, "") for key in chosen),
+            *(percent(job.scores[key]) if key in job.scores else "" for key in scores),
+            "FAILED" if job.error else job.run_id[:8],
+        ]
+        for varied, job in sorted(jobs, key=lambda each: -each[1].rank)
+    ]
+    return rows, ["job", *chosen, *scores, "run"]
+
+
+def sweep_table(jobs: Sequence[tuple[str, JobRow]]) -> str:
+    return "Ranked by validation accuracy\n" + table(*sweep_cells(jobs))

@@ -2,15 +2,20 @@
 
 import os
 import re
-import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import hydra
+from hydra import version
+from hydra._internal.config_loader_impl import ConfigLoaderImpl
+from hydra._internal.utils import create_config_search_path
+from hydra.core.config_loader import ConfigLoader
+from hydra.core.config_search_path import SearchPathQuery
 from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.utils import setup_globals
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
+from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from yaml import YAMLError
@@ -23,44 +28,46 @@ INVOCATION = "_invocation_"
 """In a plain config: the overrides and the user's config folder that made it."""
 
 
-def plain(config: DictConfig, overrides: list[str], config_dir: str | None) -> dict[str, Any]:
-    keys = [str(key) for key in config if key != "hydra"]
-    resolved: Any = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
+Folder = str | os.PathLike[str] | None
+
+version.setbase("1.3")
+
+
+def config_loader(config_dir: Folder = None) -> ConfigLoader:
+    """Hydra's own ``compose`` needs the process's one Hydra, which a user's program may have taken."""
+    setup_globals()
+    path = create_config_search_path(str(CONF))
     if config_dir:
-        _refuse_shadowing(Path(config_dir))
-    # A user's own representation may sit in either folder, whichever way we were started.
-    sys.path += [folder for folder in (str(Path.cwd()), config_dir) if folder and folder not in sys.path]
-    return resolved | {INVOCATION: {"overrides": overrides, "config_dir": config_dir}}
+        folder = os.path.abspath(config_dir)  # noqa: PTH100  (keeps symbolic links)
+        if not Path(folder).is_dir():
+            raise ConfigError(f"--config-dir {folder}: no such folder")
+        path.prepend("command-line", f"file://{folder}", SearchPathQuery(provider="schema"))
+    return ConfigLoaderImpl(path)
+
+
+def load_config(
+    overrides: Sequence[str], config_dir: Folder = None, mode: RunMode = RunMode.RUN
+) -> DictConfig:
+    """With its ``hydra`` part. Under ``MULTIRUN``, overrides that list several values are passed over."""
+    with explained():
+        return config_loader(config_dir).load_configuration("config", list(overrides), mode)
+
+
+def compose(overrides: Sequence[str], config_dir: Folder = None) -> dict[str, Any]:
+    """One job's config, for ``Settings.from_config``."""
+    config = load_config(overrides, config_dir)
+    with explained():
+        return job_config(config, config.hydra)
 
 
 def job_config(config: DictConfig, hydra_config: Any) -> dict[str, Any]:
+    keys = [str(key) for key in config if key != "hydra"]
+    resolved: Any = OmegaConf.to_container(OmegaConf.masked_copy(config, keys), resolve=True)
     sources = hydra_config.runtime.config_sources
     folder = next((source.path for source in sources if source.provider == "command-line"), None)
-    return plain(config, list(hydra_config.overrides.task), folder)
-
-
-def compose(overrides: list[str], config_dir: str | None = None) -> dict[str, Any]:
-    """For subcommands that take Hydra overrides and ``--config-dir``."""
-    folder = os.path.abspath(config_dir) if config_dir else None  # noqa: PTH100  (keeps symbolic links)
-    if folder and not Path(folder).is_dir():
-        raise ConfigError(f"--config-dir {folder}: no such folder")
-    with composing():
-        return plain(hydra.compose("config", [*overrides, *search_path(folder)]), overrides, folder)
-
-
-@contextmanager
-def composing() -> Iterator[None]:
-    with explained(), hydra.initialize_config_dir(str(CONF), version_base="1.3"):
-        yield
-
-
-def search_path(folder: str | None) -> list[str]:
-    """The override that adds a user's config folder."""
-    return [f"hydra.searchpath=[{_quoted(f'file://{Path(folder).absolute()}')}]"] if folder else []
-
-
-def _quoted(text: str) -> str:
-    return "'" + text.replace("'", "\\'") + "'"
+    if folder:
+        _refuse_shadowing(Path(folder))
+    return resolved | {INVOCATION: {"overrides": list(hydra_config.overrides.task), "config_dir": folder}}
 
 
 def override_key(override: str) -> str:

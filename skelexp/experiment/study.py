@@ -5,37 +5,33 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 
-from skelexp.cli.job import SUMMARY_FILE, Job
 from skelexp.display import summary
 from skelexp.display.sheets import csv_bytes
 from skelexp.errors import TrackingError
-from skelexp.evaluation.experiment import EVERYONE, Outcome
+from skelexp.evaluation.experiment import EVERYONE
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.selection import Selection
-from skelexp.evaluation.workbench import Workbench
 from skelexp.experiment.files import confusion_files, titled, training_files
+from skelexp.experiment.job import Job
+from skelexp.experiment.result import SUMMARY_FILE, Result
+from skelexp.experiment.task import Evaluation
 from skelexp.experiment.values import recipe_params
-from skelexp.progress import announce
+from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.search.study import Study
 from skelexp.search.trial import Trial
 from skelexp.skeleton import Indices
-from skelexp.store.connection import open_store
 from skelexp.store.record import ERROR, KEY, SYNTHETIC, TRIAL, Record, as_typed, now
 from skelexp.store.runs import StoredRun
 from skelexp.store.study import StudyLog, sole_owner
 
 
-def run_study(job: Job) -> None:
-    with job.logging_failure():
-        bench = job.open_data()
-    _TrackedStudy(job, bench).run()
-
-
-class _TrackedStudy:
-    def __init__(self, job: Job, bench: Workbench) -> None:
-        settings = job.settings
+class TrackedStudy:
+    def __init__(self, job: Job) -> None:
+        with job.logging_failure():
+            job.open()
+        settings, bench = job.settings, job.task.bench
         assert settings.search
-        self.job, self.bench, self.search = job, bench, settings.search
+        self.job, self.bench, self.search, self.say = job, bench, settings.search, job.session.say
         self.study = Study(
             bench=bench,
             recipe=settings.recipe,
@@ -45,7 +41,7 @@ class _TrackedStudy:
             seed=settings.general.seed,
             listener=self.log_trial,
         )
-        self.context = job.context_params(bench)
+        self.context = job.task.params()
         self.log: StudyLog | None = None
         self.store_error: TrackingError | None = None
         self.trial_started = now()
@@ -57,21 +53,22 @@ class _TrackedStudy:
             yield
         except TrackingError as error:
             if not self.store_error:
-                announce("The store failed; the search goes on without it, and ends with the cause.")
+                self.say("The store failed; the search goes on without it, and ends with the cause.")
             self.store_error = self.store_error or error
 
-    def run(self) -> None:
+    def run(self) -> Result:
         job, key = self.job, self.job.record.tags[KEY]
         with ExitStack() as ownership:
             try:
-                with self.surviving():
-                    ownership.enter_context(sole_owner(open_store(), key))
-                    self.log = StudyLog(open_store(), job.experiment, key)
-                    if done := self.log.finished(self.search.trials):
-                        return self.recall(done)
-                    self.study.restore(Trial(**stored) for stored in self.log.history())
-                    self.log.resume(job.record)
-                self.evaluate()
+                if job.session.log:
+                    with self.surviving():
+                        ownership.enter_context(sole_owner(job.session.store, key))
+                        self.log = StudyLog(job.session.store, job.experiment, key)
+                        if done := self.log.finished(self.search.trials):
+                            return self.recall(done)
+                        self.study.restore(Trial(**stored) for stored in self.log.history())
+                        self.log.resume(job.record)
+                evaluation = self.evaluate()
             except BaseException as error:
                 job.record.fail(error)
                 self.end()
@@ -81,8 +78,9 @@ class _TrackedStudy:
             self.end()
         if self.store_error:
             raise self.store_error
-        assert self.log
-        job.say_where(self.log.parent)
+        return job.result(
+            evaluation.model, StoredRun(job.session.store, self.log.parent) if self.log else None
+        )
 
     def end(self) -> None:
         record = self.job.record
@@ -92,23 +90,34 @@ class _TrackedStudy:
             with self.surviving():
                 self.log.end(record)
 
-    def recall(self, done: StoredRun) -> None:
-        job = self.job
-        job.say("This search is finished: nothing new to do. Raise search.trials to go on.")
-        text = done.path(SUMMARY_FILE).read_text(encoding="utf-8")
-        job.say(text[text.index("\nFeatures") + 1 :])
-        job.verdict.params, job.verdict.metrics = done.params, done.metrics
-        job.say_where(done.run)
+    def recall(self, done: StoredRun) -> Result:
+        model, record = load_model(done.path(MODEL_FILE)), self.job.record
+        self.say("This search is finished: nothing new to do. Raise search.trials to go on.")
+        self.say(done.path(SUMMARY_FILE).read_text(encoding="utf-8"))
+        # The store keeps params as text.
+        record.params = done.params | self.context | recipe_params(model.recipe) | self.search_params()
+        record.params["search.trials"] = int(done.params["search.trials"])
+        record.metrics = done.metrics
+        return self.job.result(model, done)
 
-    def evaluate(self) -> None:
+    def evaluate(self) -> Evaluation:
+        self.job.say_reading()
         stored = sum(map(len, self.study.trials.values()))
         plan = f"{self.search.sampler} over {', '.join(self.study.dimensions)}"
-        self.job.say(
-            summary.lines([("Search", plan + (f"; resuming after {stored} trials" if stored else ""))])
-        )
-        self.conclude(self.job.evaluate(self.bench, self.study.choose))
+        self.say(summary.lines([("Search", plan + (f"; resuming after {stored} trials" if stored else ""))]))
+        evaluation = self.job.task.evaluate(self.study.choose)
+        self.conclude(evaluation)
+        return evaluation
+
+    def search_params(self) -> dict[str, object]:
+        space = {
+            f"search.space.{key}": each.choices or each.ends for key, each in self.study.dimensions.items()
+        }
+        return {"search": "optuna", "search.sampler": self.search.sampler, **space}
 
     def log_trial(self, trial: Trial, selection: Selection | None, train: Indices) -> None:
+        if not self.log or self.store_error:
+            return
         bench, tags = self.bench, self.job.record.tags
         record = Record(
             name=f"trial {trial.number}" + ("" if trial.split == "standard" else f", {trial.split}"),
@@ -126,15 +135,14 @@ class _TrackedStudy:
             record.files |= confusion_files(scores, bench.dataset, "validation clips")
         else:
             record.status, record.tags[ERROR] = "FAILED", trial.error
-        if self.log and not self.store_error:
-            with self.surviving():
-                self.log.add(record)
+        with self.surviving():
+            self.log.add(record)
         self.trial_started = now()
 
-    def conclude(self, outcome: Outcome) -> None:
+    def conclude(self, evaluation: Evaluation) -> None:
         from skelexp.display.search_plots import bins_png, history_png
 
-        job, study, nested = self.job, self.study, outcome.protocol.name == "loso"
+        job, study, nested = self.job, self.study, EVERYONE in self.study.best
         split = EVERYONE if nested else "standard"
         every = [trial for trials in study.trials.values() for trial in trials.values()]
         failed, best = [trial for trial in every if trial.error], study.best[split]
@@ -147,13 +155,10 @@ class _TrackedStudy:
             facts.append(
                 ("", "That rebuilds the saved model. All subjects chose its settings, so its score flatters.")
             )
-        job.conclude(outcome, summary.lines(facts))
+        job.conclude(evaluation, summary.lines(facts))
         keys = list(study.dimensions)
-        job.record.params |= {
-            "search": "optuna",
-            "search.sampler": self.search.sampler,
-            "search.trials": max(self.search.trials, len(study.trials[split])),
-        } | {f"search.space.{key}": each.choices or each.ends for key, each in study.dimensions.items()}
+        job.record.params |= self.search_params()
+        job.record.params["search.trials"] = max(self.search.trials, len(study.trials[split]))
         job.record.metrics |= {"n_trials": len(every), "n_failed_trials": len(failed)}
         rows = [
             [

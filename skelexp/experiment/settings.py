@@ -9,13 +9,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from skelexp import __version__
-from skelexp.classifiers.libsvm.settings import SVM
-from skelexp.cli.compose import INVOCATION, override_key
+from skelexp import __version__, user_code
+from skelexp.classifiers.base import Classifier
+from skelexp.classifiers.members import build_classifier
 from skelexp.datasets.source import Source
 from skelexp.errors import ConfigError, describe
 from skelexp.evaluation.baselines import Baseline
 from skelexp.evaluation.splits import Protocol
+from skelexp.experiment.compose import INVOCATION, override_key
 from skelexp.model.recipe import Recipe
 from skelexp.options import Between, Options, unknown
 from skelexp.representations.base import Representation
@@ -38,14 +39,23 @@ class General(Options):
 _GROUPS = ("dataset", "layout", "representation", "svm", "cleaning", "protocol", "search")
 
 
-def _build(kind: type[Group], config: Mapping[str, Any]) -> Group:
+MOVED: dict[str, str] = {}
+"""Classes that released configs name as ``_target_``, with the places they have now."""
+
+
+def _group(kind: type[Options], config: Mapping[str, Any]) -> Mapping[str, Any]:
     settings = config.get(kind.group)
     if not isinstance(settings, Mapping):
         raise ConfigError(f"{kind.group} must be a group of settings, not {settings!r}")
+    return settings
+
+
+def _build(kind: type[Group], config: Mapping[str, Any]) -> Group:
+    settings = _group(kind, config)
     if kind in (Source, Representation):
         target = settings.get("_target_")
         try:
-            found = pkgutil.resolve_name(str(target))
+            found = pkgutil.resolve_name(MOVED.get(str(target), str(target)))
         except Exception as error:  # importing a user's module can raise anything
             raise ConfigError(f"{kind.group}._target_: cannot load {target}: {describe(error)}") from None
         if not (isinstance(found, type) and issubclass(found, kind)):
@@ -73,7 +83,10 @@ class Settings:
         invocation, general = composed[INVOCATION], General().settings()
         for key in config.keys() - {*_GROUPS, *general}:
             raise ConfigError(unknown("setting", key, [*_GROUPS, *general]))
-        recipe = Recipe(_build(Representation, config), _build(SVM, config), _build(Cleaning, config))
+        # A user's own representation may sit in either folder, whichever way we were started.
+        user_code.add_folders(*filter(None, [Path.cwd(), invocation["config_dir"]]))
+        classifier = build_classifier(_group(Classifier, config))
+        recipe = Recipe(_build(Representation, config), classifier, _build(Cleaning, config))
         search = _build(Search, config) if config.get("search") else None
         return cls(
             general=General.from_settings({key: config[key] for key in general if key in config}),

@@ -1,15 +1,16 @@
 """The Python interface: cleaning, representation, scaling and SVM as one scikit-learn-style classifier."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from skelexp.classifiers.libsvm.settings import SVM
-from skelexp.errors import ConfigError, DataError
+from skelexp.classifiers.base import Classifier
+from skelexp.classifiers.members import default_classifier
+from skelexp.errors import ConfigError
 from skelexp.model.confidence import log_probabilities
 from skelexp.model.file import load_model, model_bytes
 from skelexp.model.recipe import Recipe
@@ -17,7 +18,7 @@ from skelexp.model.trained import Model, Prediction
 from skelexp.options import Between, Options
 from skelexp.representations import builtin_representation
 from skelexp.representations.base import Representation
-from skelexp.skeleton import Array, Cleaning, Dataset, Layout
+from skelexp.skeleton import Array, Cleaning, Layout
 from skelexp.skeleton.arrays import as_clips
 
 
@@ -26,42 +27,32 @@ class Recognizer(Options):
     """Labels clips, each an array of shape (frames, joints, 2 or 3). Clips may differ in length."""
 
     representation: Representation | Literal["rad", "cust", "hjpd", "hod", "bop", "fusion"] = "fusion"
-    layout: Layout | str | None = None
-    """By default the usual layout for that many joints."""
-    svm: SVM = field(default_factory=SVM)
+    layout: Layout | str | Sequence[str] | None = None
+    """A layout, its name or the joints' names. By default the usual layout for that many joints."""
+    svm: Classifier = field(default_factory=default_classifier)
     cleaning: Cleaning = field(default_factory=Cleaning)
     folds: Annotated[int, Between(2, 100)] = 6
 
     def fit(self, X: Sequence[ArrayLike], y: ArrayLike, groups: ArrayLike | None = None) -> Self:
-        """``groups`` names each clip's subject, so that C, gamma and confidence hold for new people."""
+        """``groups`` names each clip's subject, so that its choices and confidence hold for new people."""
         # Training loads LIBSVM and SciPy, which a program that only predicts should not wait for.
+        from skelexp.datasets.audit import require_sound
         from skelexp.evaluation.fitting import fit
         from skelexp.evaluation.selection import select
         from skelexp.evaluation.workbench import Workbench
+        from skelexp.experiment.arrays import Arrays
 
         representation = self.representation
         if not isinstance(representation, Representation):
             representation = builtin_representation(representation)
         recipe = Recipe(representation, self.svm, self.cleaning)
-        arrays, layout = as_clips(X, self.layout or recipe.representation.layout)
-        subjects = np.zeros(len(arrays)) if groups is None else np.asarray(groups)
-        if not np.shape(y) == subjects.shape == (len(arrays),):
-            raise DataError(f"y and groups need one value for each of the {len(arrays)} clips")
-        classes, numbers = np.unique(np.asarray(y), return_inverse=True)
-        if len(classes) < 2:
-            raise DataError("the clips must show at least two activities")
-        clips = [
-            replace(clip, label=numbers[index] + 1, subject=str(subjects[index]))
-            for index, clip in enumerate(arrays)
-        ]
-        names = {number + 1: str(label) for number, label in enumerate(classes)}
-        bench = Workbench(Dataset(name="arrays", clips=clips, layout=layout, class_names=names))
-        everyone = np.arange(len(clips))
+        source = Arrays(clips=X, labels=y, subjects=groups, layout=self.layout or representation.layout)
+        dataset = source.load()
+        require_sound(dataset)
+        bench, everyone = Workbench(dataset), np.arange(len(dataset.clips))
         selection = select(bench, recipe, everyone, self.folds)
         self.cv_accuracy_ = selection.accuracy
-        self.model_ = replace(
-            fit(bench, selection.recipe, everyone, self.folds), python_labels=classes.tolist()
-        )
+        self.model_ = source.with_own_labels(fit(bench, selection.recipe, everyone, self.folds))
         return self
 
     @property
@@ -90,7 +81,10 @@ class Recognizer(Options):
     @classmethod
     def load(cls, path: str | Path) -> Self:
         """A file from ``save``, or a run's ``model.npz``."""
-        model = load_model(path)
+        return cls.of(load_model(path))
+
+    @classmethod
+    def of(cls, model: Model) -> Self:
         recognizer = cls(model.recipe.representation, model.layout, model.recipe.svm, model.recipe.cleaning)
         recognizer.model_ = model
         return recognizer

@@ -1,0 +1,32 @@
+"""What the subcommands' parsers have in common."""
+
+import argparse
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import msgspec
+
+from skelexp.options import Between, in_words
+
+
+def subcommand(name: str, description: str, examples: str) -> argparse.ArgumentParser:
+    return argparse.ArgumentParser(
+        prog=f"skelexp {name}",
+        description=description,
+        epilog=examples,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+
+
+def between(low: float, high: float) -> Callable[[str], Any]:
+    """An argument's ``type``: a whole number if ``low`` is one, and otherwise any number."""
+    kind = type(low)
+    hint = Annotated[kind, Between(low, high)]  # type: ignore[valid-type]
+
+    def convert(text: str) -> Any:
+        try:
+            return msgspec.convert(kind(text), hint)
+        except (ValueError, msgspec.ValidationError):
+            raise argparse.ArgumentTypeError(f"must be {in_words(hint)}, not {text}") from None
+
+    return convert

@@ -1,0 +1,35 @@
+"""The usual task: which activity does each clip show?"""
+
+from dataclasses import replace
+
+from skelexp.display import summary
+from skelexp.evaluation.experiment import Chooser, evaluate
+from skelexp.experiment.arrays import Arrays
+from skelexp.experiment.files import run_files
+from skelexp.experiment.task import Evaluation, Task
+from skelexp.experiment.values import run_metrics
+
+
+class ActivityTask(Task):
+    headline = {"validation": "cv_accuracy", "test": "test_accuracy"}  # noqa: RUF012
+    picture = "confusion_matrix.png"
+
+    def evaluate(self, choose: Chooser | None = None) -> Evaluation:
+        settings, general = self.settings, self.settings.general
+        outcome = evaluate(
+            self.bench,
+            settings.recipe,
+            settings.protocol,
+            baselines=general.baselines,
+            choose=choose,
+            seed=general.seed,
+        )
+        if isinstance(settings.source, Arrays):
+            outcome = replace(outcome, model=settings.source.with_own_labels(outcome.model))
+        return Evaluation(
+            model=outcome.model,
+            metrics=run_metrics(outcome),
+            text=summary.result(outcome),
+            brief_text=summary.result(outcome, matrix=False),
+            files=lambda: run_files(outcome),
+        )

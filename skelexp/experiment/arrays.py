@@ -1,0 +1,59 @@
+"""Clips, labels and subjects from a Python program, as a data set like any other."""
+
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+
+from skelexp.datasets.source import Source
+from skelexp.errors import DataError
+from skelexp.model.trained import Model
+from skelexp.skeleton import Dataset, Layout
+from skelexp.skeleton.arrays import as_clips
+
+
+@dataclass(kw_only=True, eq=False)
+class Arrays(Source):
+    name = "arrays"
+
+    clips: Any = field(default=None, repr=False)
+    labels: Any = field(default=None, repr=False)
+    subjects: Any = field(default=None, repr=False)
+    test: Any = field(default=None, repr=False)
+    """True for each test clip. Without it, each subject is tested in turn."""
+    layout: Any = field(default=None, repr=False)
+
+    def settings(self) -> dict[str, Any]:
+        return {}
+
+    def load(self, layout: Layout | None = None) -> Dataset:
+        if self.clips is None:
+            raise DataError("these clips were arrays in a Python program; pass them again as data=")
+        clips, layout = as_clips(self.clips, layout if self.layout is None else self.layout)
+        classes, numbers = np.unique(_column(self.labels, "labels (y)", len(clips)), return_inverse=True)
+        if len(classes) < 2:
+            raise DataError("the clips must show at least two activities")
+        clips = [replace(clip, label=int(number) + 1) for clip, number in zip(clips, numbers, strict=True)]
+        if self.subjects is not None:
+            subjects = _column(self.subjects, "subjects (groups)", len(clips))
+            clips = [replace(clip, subject=str(who)) for clip, who in zip(clips, subjects, strict=True)]
+        if self.test is not None:
+            sides = _column(self.test, "test", len(clips))
+            if not set(sides) <= {True, False}:
+                raise DataError("test must be True or False for each clip")
+            clips = [replace(clip, is_test=bool(side)) for clip, side in zip(clips, sides, strict=True)]
+        names = {number + 1: str(label) for number, label in enumerate(classes)}
+        return Dataset(name=self.name, clips=clips, layout=layout, class_names=names)
+
+    def with_own_labels(self, model: Model) -> Model:
+        """So that ``Recognizer.predict`` gives labels of the kind that came in."""
+        return replace(model, python_labels=np.unique(np.asarray(self.labels)).tolist())
+
+
+def _column(values: Any, name: str, clips: int) -> np.ndarray:
+    if np.shape(values) != (clips,):
+        raise DataError(f"{name}: give one value for each of the {clips} clips")
+    for index, value in enumerate(values):
+        if value is None or (isinstance(value, float | np.floating) and np.isnan(value)):
+            raise DataError(f"{name}: clip {index} has no value")
+    return np.asarray(values)

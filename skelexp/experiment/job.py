@@ -1,0 +1,99 @@
+"""One run, from its settings to its record and result. A study builds on the same steps."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+import yaml
+
+from skelexp.errors import ConfigError, TrackingError
+from skelexp.evaluation.experiment import Chooser
+from skelexp.experiment.result import SUMMARY_FILE, Result
+from skelexp.experiment.session import Session
+from skelexp.experiment.settings import Settings
+from skelexp.experiment.task import Evaluation, Task
+from skelexp.experiment.values import recipe_params, version_tags
+from skelexp.model.trained import Model
+from skelexp.store.record import KEY, KIND, SYNTHETIC, Record
+from skelexp.store.runs import StoredRun
+
+
+class Job:
+    task: Task
+
+    def __init__(self, settings: Settings, session: Session, *, brief: bool = False) -> None:
+        """``brief`` is for one of many jobs."""
+        self.settings, self.session, self._brief = settings, session, brief
+        name, kind = settings.recipe.representation.name, "study" if settings.search else "run"
+        self.record = Record(name=f"{name} search" if settings.search else name, tags={KIND: kind})
+
+    @property
+    def experiment(self) -> str:
+        return self.session.data_name
+
+    def run(self, choose: Chooser | None = None, remark: str = "", key: str | None = None) -> Result:
+        """Settings that ``choose`` picks make another run: give it a ``key``, and a ``remark``."""
+        with self.logging_failure():
+            self.open()
+            if key:
+                self.record.tags[KEY] = key
+            self.say_reading()
+            evaluation = self.task.evaluate(choose)
+            self.conclude(evaluation, remark)
+        if not self.session.log:
+            return self.result(evaluation.model, None)
+        store = self.session.store
+        return self.result(evaluation.model, StoredRun(store, store.log(self.experiment, self.record)))
+
+    def open(self) -> None:
+        self.task = self.session.open(self.settings)
+        dataset = self.task.dataset
+        self.record.tags |= {KEY: self.settings.key(dataset), SYNTHETIC: str(dataset.synthetic).lower()}
+        if dataset.synthetic:
+            self.record.name += " (synthetic)"
+
+    def say_reading(self) -> None:
+        reading = self.task.reading()
+        if reading != self.session.last_reading or not self._brief:
+            self.session.say(reading)
+        self.session.last_reading = reading
+
+    def conclude(self, evaluation: Evaluation, remark: str = "") -> None:
+        """Say the result at once, then fill the record."""
+        text, record = evaluation.brief_text if self._brief else evaluation.text, self.record
+        self.session.say(f"{text}\n{remark}" if remark else text)
+        config = yaml.safe_dump(dict(self.settings.config), sort_keys=False, allow_unicode=True)
+        record.tags |= version_tags()
+        record.params |= self.task.params() | recipe_params(evaluation.model.recipe)
+        record.metrics |= evaluation.metrics
+        record.files |= evaluation.files() | {
+            "config.yaml": config.encode(),
+            SUMMARY_FILE: f"{self.task.reading()}\n{evaluation.text}\n{remark}".encode(),
+        }
+
+    def result(self, model: Model, stored: StoredRun | None) -> Result:
+        record = self.record
+        return Result(
+            name=record.name,
+            params=record.params,
+            metrics=record.metrics,
+            model=model,
+            task=type(self.task),
+            stored=stored,
+            unstored={} if stored else record.files,
+        )
+
+    @contextmanager
+    def logging_failure(self) -> Iterator[None]:
+        """Leave a FAILED run with the cause, which matters more than a store that fails too."""
+        try:
+            yield
+        except (ConfigError, BrokenPipeError):  # refused before any work, or nobody is reading
+            raise
+        except Exception as error:
+            if self.session.log:
+                self.record.fail(error)
+                self.record.tags |= version_tags()
+                self.record.params |= recipe_params(self.settings.recipe) | {"dataset": self.experiment}
+                with suppress(TrackingError):
+                    self.session.store.log(self.experiment, self.record)
+            raise

@@ -1,0 +1,119 @@
+"""What a run, a study and a sweep give."""
+
+import io
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from skelexp.display import notebook
+from skelexp.display.ranking import JobRow, sweep_cells, sweep_table
+from skelexp.display.sheets import as_written
+from skelexp.errors import ConfigError
+from skelexp.experiment.files import Files
+from skelexp.experiment.recognizer import Recognizer
+from skelexp.experiment.task import Task
+from skelexp.model.trained import Model
+from skelexp.options import unknown
+from skelexp.skeleton import Indices
+from skelexp.store.runs import RESULT_FILE, StoredRun
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+SUMMARY_FILE = "summary.txt"
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Result:
+    """One run or one study. docs/runs.md describes its params, metrics and files."""
+
+    name: str
+    params: Mapping[str, Any]
+    metrics: Mapping[str, float]
+    model: Model
+    task: type[Task]
+    stored: StoredRun | None
+    unstored: Files
+    """The files, where nothing was logged."""
+
+    @property
+    def run_id(self) -> str | None:
+        return self.stored.id if self.stored else None
+
+    def file(self, name: str) -> bytes:
+        """Any file of the run, such as ``rad_d2`` or ``grid.png``."""
+        if self.stored:
+            return self.stored.path(name).read_bytes()
+        if name not in self.unstored:
+            raise ConfigError(unknown("file", name, self.unstored))
+        file = self.unstored[name]
+        return file if isinstance(file, bytes) else b"".join(file.make())
+
+    @property
+    def summary(self) -> str:
+        """What the command line prints."""
+        return self.file(SUMMARY_FILE).decode()
+
+    @cached_property
+    def confusion(self) -> Indices:
+        """Rows are true activities and columns predicted ones, in the order of ``recognizer.classes_``."""
+        return np.array(json.loads(self.file(RESULT_FILE))["confusion"])
+
+    @cached_property
+    def predictions(self) -> "DataFrame":
+        """A row for each test clip."""
+        import pandas as pd
+
+        names = dict.fromkeys(("clip", "subject", "true_name", "predicted_name"), as_written)
+        return pd.read_csv(io.BytesIO(self.file("predictions.csv")), converters=names)
+
+    @cached_property
+    def recognizer(self) -> Recognizer:
+        return Recognizer.of(self.model)
+
+    def row(self) -> JobRow:
+        recipe = self.model.recipe
+        chosen = {name: f"{value:.4g}" for name, value in recipe.svm.chosen.items()}
+        return JobRow(
+            name=recipe.representation.name,
+            chosen={"bins": str(self.params.get("representation.bins", ""))} | chosen,
+            scores={title: self.metrics[key] for title, key in self.task.headline.items()},
+            run_id=self.run_id or "",
+            synthetic=self.model.synthetic,
+        )
+
+    def __repr__(self) -> str:
+        return self.summary
+
+    def _repr_html_(self) -> str:
+        rows = [(key, f"{value:.4g}") for key, value in self.metrics.items() if "/" not in key]
+        row = self.row()
+        facts = [("dataset", self.params["dataset"]), *row.chosen.items(), *rows, ("run", row.run_id)]
+        table = notebook.table([fact for fact in facts if fact[1]], [self.name, ""])
+        return notebook.side_by_side(table, notebook.picture(self.file(self.task.picture), self.task.picture))
+
+
+class Results(list[Result]):
+    """A sweep's results, in the order of its jobs."""
+
+    def __init__(self, names: Sequence[str], results: Sequence[Result]) -> None:
+        super().__init__(results)
+        self._names = dict(zip(results, names, strict=True))
+
+    @property
+    def best(self) -> Result:
+        """By validation, so that the test subjects do not choose."""
+        return max(self, key=lambda result: result.row().rank)
+
+    def _jobs(self) -> list[tuple[str, JobRow]]:
+        return [(self._names.get(result, ""), result.row()) for result in self]
+
+    def __repr__(self) -> str:
+        return sweep_table(self._jobs())
+
+    def _repr_html_(self) -> str:
+        return notebook.table(*sweep_cells(self._jobs()))

@@ -1,0 +1,59 @@
+"""What the jobs of one command, or of one call of ``skelexp.run``, have in common."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from cachetools import LRUCache
+
+from skelexp.datasets.audit import require_sound
+from skelexp.evaluation.workbench import Workbench
+from skelexp.experiment.activity import ActivityTask
+from skelexp.experiment.settings import Settings
+from skelexp.experiment.task import Task
+from skelexp.skeleton import Dataset
+from skelexp.store.connection import open_store
+
+if TYPE_CHECKING:
+    from skelexp.store.store import Store
+
+
+def task_for(settings: Settings, dataset: Dataset) -> type[Task]:
+    return ActivityTask
+
+
+def _ignore(text: str) -> None:
+    """The listener of a silent session."""
+
+
+class Session:
+    """Holds the data, all that was computed from it, and the store. Nothing is kept beyond it."""
+
+    def __init__(self, say: Callable[[str], None] | None = None, log: bool = True) -> None:
+        """``say`` hears each piece of a job's text as soon as it is known."""
+        self.say, self.log = say or _ignore, log
+        self.last_reading = ""
+        """A sweep says what it read only when that changes."""
+        self.data_name = ""
+        """Of the data last asked for, even if it was refused: a failed run is logged beside its kind."""
+        self._benches: LRUCache[str, Workbench] = LRUCache(2)
+
+    @cached_property
+    def store(self) -> "Store":
+        return open_store()
+
+    def open(self, settings: Settings) -> Task:
+        """The task that these settings set, on data that is read and audited once."""
+        key = repr((settings.source, settings.layout, settings.general.cache_mb))
+        self.data_name = settings.source.name
+        bench = self._benches.get(key)
+        dataset = bench.dataset if bench else settings.load_dataset()
+        self.data_name = dataset.name
+        if bench is None:
+            require_sound(dataset)
+            bench = self._benches[key] = Workbench(dataset, settings.general.cache_mb)
+        return task_for(settings, dataset)(settings, bench)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A launcher's worker starts afresh."""
+        return Session, (self.say, self.log)
