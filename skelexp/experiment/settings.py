@@ -39,7 +39,7 @@ class General(Options):
 _GROUPS = ("dataset", "layout", "representation", "svm", "cleaning", "protocol", "search")
 
 
-MOVED: dict[str, str] = {}
+MOVED = {"skelexp.datasets.own.CSV": "skelexp.datasets.user_files.UserFiles"}
 """Classes that released configs name as ``_target_``, with the places they have now."""
 
 

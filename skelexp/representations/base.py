@@ -33,7 +33,7 @@ class Representation(Options):
     learn_ignores: ClassVar[frozenset[str]] = frozenset()
     """Settings that neither ``signals`` nor ``learn`` reads."""
 
-    layout: Layout | str | None = field(default=None, repr=False)
+    layout: Layout | str | Sequence[str] | None = field(default=None, repr=False)
     """Only for ``fit`` and ``transform``; elsewhere the data set or the Recognizer gives the layout."""
 
     def __init_subclass__(cls) -> None:
