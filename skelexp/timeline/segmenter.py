@@ -27,6 +27,10 @@ class Stretch:
     label: int | None = None
     confidence: float | None = None
 
+    @property
+    def length(self) -> int:
+        return self.end - self.start
+
 
 @dataclass(frozen=True)
 class _Chain:
@@ -54,27 +58,31 @@ class Segmenter:
     def push(self, frames: ArrayLike) -> None:
         """Take frames as they were recorded: whole steps of them, except at the very end."""
         (batch,), _ = as_clips([frames], self._model.layout, self._model.axes)
-        recent = self._recent = np.concatenate([self._recent[-self._longest :], batch.joints])
+        self._recent = np.concatenate([self._recent[-self._longest :], batch.joints])
         total = self.frames + len(batch.joints)
-        ends, origin = [*range(self.frames + STEP, total, STEP), total], total - len(recent)
-        usable = usable_frames(lost_joints(recent))
-        spans = [
-            (start, end)
-            for end in ends
-            for start in self._starts(end)
-            if 4 * usable[start - origin : end - origin].sum() >= 3 * (end - start)
-        ]
-        fitting: dict[int, list[tuple[float, Stretch]]] = {end: [] for end in ends}
-        cut = [Clip(name="window", joints=recent[start - origin : end - origin]) for start, end in spans]
-        for index, label, confidence, fit in judge(self._model, cut) if cut else []:
-            start, end = spans[index]
-            # By the root of its length, so that a long activity does not swallow a short one.
-            worth = (fit - self._threshold) * (end - start) ** 0.5
-            fitting[end].append((worth, Stretch(start, end, label, confidence)))
-        for end, windows in fitting.items():
-            rivals = [_Chain(self._chain_at(each.start).worth + worth, each) for worth, each in windows]
-            self._chains.append(max([_Chain(self._chains[-1].worth), *rivals], key=lambda chain: chain.worth))
+        ends = [*range(self.frames + STEP, total, STEP), total]
+        for end, windows in self._windows(ends).items():
+            best = _Chain(self._chains[-1].worth)  # with no window ending here
+            for fit, window in windows:
+                # By the root of its length, so that a long activity does not swallow a short one.
+                worth = self._chain_at(window.start).worth + (fit - self._threshold) * window.length**0.5
+                if worth > best.worth:
+                    best = _Chain(worth, window)
+            self._chains.append(best)
             self.frames = end
+
+    def _windows(self, ends: list[int]) -> dict[int, list[tuple[float, Stretch]]]:
+        """For each end, the windows up to it that may be an activity, each with its fit."""
+        first = ends[-1] - len(self._recent)
+        usable = usable_frames(lost_joints(self._recent))
+        spans = [(start - first, end - first) for end in ends for start in self._starts(end)]
+        spans = [(start, end) for start, end in spans if usable[start:end].mean() >= 0.75]
+        clips = [Clip(name="window", joints=self._recent[start:end]) for start, end in spans]
+        windows: dict[int, list[tuple[float, Stretch]]] = {end: [] for end in ends}
+        for index, label, confidence, fit in judge(self._model, clips) if clips else []:
+            start, end = spans[index]
+            windows[first + end].append((fit, Stretch(first + start, first + end, label, confidence)))
+        return windows
 
     def _starts(self, end: int) -> list[int]:
         step = _steps(end)
@@ -87,14 +95,13 @@ class Segmenter:
     def stretches(self, since: int = 0) -> list[Stretch]:
         """The best reading so far of the frames from ``since`` on. Later frames may change it."""
         cores, frame = [], self.frames
-        chains = reversed(self._chains)
+        chains = list(self._chains)
         while frame > max(since - REACH * self._longest - 1, 0):
-            core = next(chains).last
-            start = core.start if core else (_steps(frame) - 1) * STEP
-            for _ in range(_steps(frame) - _steps(start) - 1):
-                next(chains)
-            cores += [core] if core else []
-            frame = start
+            if core := chains[_steps(frame) - _steps(self.frames) - 1].last:
+                cores.append(core)
+                frame = core.start
+            else:
+                frame = (_steps(frame) - 1) * STEP
         return [each for each in _tiled(cores[::-1], frame, self.frames) if each.end > since]
 
 
@@ -107,7 +114,7 @@ def _tiled(cores: list[Stretch], start: int, end: int) -> Iterator[Stretch]:
     pieces = []
     for left, right in pairwise([Stretch(start, start), *cores, Stretch(end, end)]):
         gap = right.start - left.end
-        after, before = (int(REACH * (core.end - core.start)) for core in (left, right))
+        after, before = (int(REACH * core.length) for core in (left, right))
         if after + before > gap:
             after = gap * after // (after + before)
             before = gap - after
@@ -116,13 +123,10 @@ def _tiled(cores: list[Stretch], start: int, end: int) -> Iterator[Stretch]:
             Stretch(left.end + after, right.start - before),
             Stretch(right.start - before, right.start, right.label, right.confidence),
         ]
-    for label, group in groupby((p for p in pieces if p.end > p.start), lambda piece: piece.label):
+    for label, group in groupby((p for p in pieces if p.length), lambda piece: piece.label):
         same = list(group)
-        first, last = same[0].start, same[-1].end
-        confidence = sum((piece.confidence or 0) * (piece.end - piece.start) for piece in same) / (
-            last - first
-        )
-        yield Stretch(first, last, label, None if label is None else confidence)
+        confidence = np.average([piece.confidence or 0 for piece in same], weights=[p.length for p in same])
+        yield Stretch(same[0].start, same[-1].end, label, None if label is None else float(confidence))
 
 
 def timeline(model: Model, frames: Array, threshold: float = THRESHOLD) -> list[Stretch]:
