@@ -83,7 +83,7 @@ def read_text(folder: Path, author: str) -> AuthorText:
         abstract,
         opening,
         closing,
-        ["author"] * (not author) + unwritten,
+        unwritten if author else ["author", *unwritten],
     )
 
 

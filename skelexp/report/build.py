@@ -17,6 +17,7 @@ from skelexp.report.handin import SCRIPT, archive_name, write_archive
 from skelexp.report.latex import PAPER, write_paper
 from skelexp.report.page import PAGE, write_page
 from skelexp.report.pdf import PDF, compile_paper
+from skelexp.report.plan import COURSES
 from skelexp.report.readme import README, readme
 from skelexp.report.results import results
 
@@ -51,19 +52,23 @@ def _stage(findings: Findings, text: AuthorText, folder: Path) -> Written:
         paper = Document(
             title=text.title,
             author=text.author,
-            warning=_SYNTHETIC * findings.dataset.synthetic,
+            warning=_SYNTHETIC if findings.dataset.synthetic else "",
             abstract=text.abstract,
             sections=[*text.opening, *body, *text.closing, Section("Repeating the results", repeating)],
         )
         for figure in track(list(paper.blocks(Figure)), "drawing"):
             figure.picture.save(folder / "figures" / figure.stem)
-    lacking = covering(names + write_paper(paper, folder))[1]
-    notes = [
-        f"No installed font has {' '.join(sorted(lacking)[:10])}; figures and the PDF show boxes."
-    ] * bool(lacking)
+    notes = []
+    if lacking := covering(names + write_paper(paper, folder))[1]:
+        notes.append(
+            f"No installed font has {' '.join(sorted(lacking)[:10])}; figures and the PDF show boxes."
+        )
     write_page(paper, folder)
-    failure = compile_paper(folder, date)
-    notes += [f"No PDF: {failure} {PAGE} has the same content."] if failure else []
+    if failure := compile_paper(folder, date):
+        notes.append(f"No PDF: {failure} {PAGE} has the same content.")
+    names_given = {entry.name for entry in entries}
+    if missing := [name for name in COURSES.get(findings.course or "", ()) if name not in names_given]:
+        notes.append(f"Course {findings.course} also asks for {', '.join(missing)}.")
 
     _copy_results(findings, folder)
     (folder / _RUNS).write_bytes(tables.runs_csv(findings))
@@ -94,7 +99,7 @@ def _copy_results(findings: Findings, folder: Path) -> None:
         home.mkdir(parents=True)
         for name in needed_files(entry.representation):
             marked = findings.dataset.synthetic and name in SHEETS
-            shutil.copyfile(entry.run.path(name), home / ("synthetic_" * marked + name))
+            shutil.copyfile(entry.run.path(name), home / (f"synthetic_{name}" if marked else name))
 
 
 def _files(with_svm: bool) -> Section:
@@ -122,9 +127,9 @@ def _files(with_svm: bool) -> Section:
 def _script_usage(findings: Findings) -> Paragraph:
     return Paragraph(
         "In an unpacked archive, ",
-        Code(f"sh {SCRIPT}" + " RECORDINGS" * (not findings.dataset.synthetic)),
+        Code(f"sh {SCRIPT}" if findings.dataset.synthetic else f"sh {SCRIPT} RECORDINGS"),
         " installs ",
         Code("code/"),
-        " in a new virtual environment and runs that command. It needs Python and a C++ compiler."
-        + " The recordings are not in the archive." * (not findings.dataset.synthetic),
+        " in a new virtual environment and runs that command. It needs Python and a C++ compiler.",
+        "" if findings.dataset.synthetic else " The recordings are not in the archive.",
     )

@@ -1,4 +1,7 @@
-"""The three kinds of figure, drawn at the size at which the paper prints them. Lengths are in points."""
+"""The paper's figures, drawn at the size at which it prints them. Lengths are in points.
+
+They are vector graphics, which cost too much for every run: ``display.heatmap`` draws a run's own.
+"""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -95,19 +98,19 @@ def bins_curve(title: str, accuracies: Mapping[int, tuple[float, float]], chosen
     return _picture(axes)
 
 
-def grid_search(title: str, Cs: Array, gammas: Array, grid: Array, best: tuple[float, float]) -> Picture:
-    """Contours as LIBSVM's grid.py draws them; a curve where only C or only gamma was searched."""
-    xs, ys, (x, y), percent = np.log2(Cs), np.log2(gammas), np.log2(best), 100 * grid
-    names = "log₂ C", "log₂ \N{GREEK SMALL LETTER GAMMA}"
-    if 1 in grid.shape:
+def grid_search(title: str, tried: Mapping[str, Array], grid: Array, best: Sequence[float]) -> Picture:
+    """Contours as LIBSVM's grid.py draws them; a curve where only one setting was searched."""
+    names, percent = [f"log₂ {name}" for name in tried], 100 * grid
+    if len(tried) == 1:
         axes = _canvas(title, (212, 88), (34, 28))
-        name, steps, at = (names[0], xs, x) if len(xs) > 1 else (names[1], ys, y)
+        (steps,) = map(np.log2, tried.values())
         axes.plot(steps, percent.ravel(), "o-", color=_BLUE)
-        _ring(axes, [at], [percent.max()])
-        axes.set(xlabel=name, ylabel=_VALIDATION)
+        _ring(axes, [np.log2(best[0])], [percent.max()])
+        axes.set(xlabel=names[0], ylabel=_VALIDATION)
         _mark_values(axes.xaxis, steps)
         _scale_percent(axes, percent)
         return _picture(axes)
+    (xs, ys), (x, y) = map(np.log2, tried.values()), np.log2(best)
     axes = _canvas(title, (171, 112), (34, 28))
     # As in grid.py, the levels crowd under the best score: what lies far below it is of no interest.
     top = percent.max()
@@ -143,7 +146,7 @@ def confusion_matrix(title: str, counts: Indices, classes: Mapping[int, str]) ->
     side = min(width - left - (2 if counted else 48), 21 * max(n, 4))
     upright = number_width * size / SMALLEST_TYPE + 2.5 <= side / n
     below = 18 + (size if upright else number_width)
-    axes = _canvas(title, (side, side), (left + (width - left - side) / 2 * counted, below), width)
+    axes = _canvas(title, (side, side), ((width + left - side) / 2 if counted else left, below), width)
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     edges = np.arange(n + 1) - 0.5
     mesh = axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=100, ec="white", lw=0.3)

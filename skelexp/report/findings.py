@@ -5,10 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from skelexp.evaluation.experiment import EVERYONE
-from skelexp.evaluation.selection import plateau_middle
 from skelexp.evaluation.splits import Protocol
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Dataset
@@ -27,23 +23,7 @@ def short_id(run: StoredRun) -> str:
     return run.id[:8]
 
 
-def choose_bins(curve: Mapping[int, StoredRun]) -> dict[str, int]:
-    """The bins with the best validation accuracy, for each round and for the model that is kept.
-
-    Under ``loso`` a subject is validated on in every round but its own, so one choice for all rounds
-    would have seen every test subject.
-    """
-    bins = list(curve)
-    scores = [
-        {each["split"]: each["cv_accuracy"] for each in run.result["rounds"]}
-        | {EVERYONE: np.max(run.result["grid"]["accuracy"])}
-        for run in curve.values()
-    ]
-    places = np.arange(len(bins))[:, None]
-    return {name: bins[plateau_middle(places, np.array([s[name] for s in scores]))] for name in scores[0]}
-
-
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Entry:
     name: str
     """As in ``representation=name``."""
@@ -65,6 +45,20 @@ class Entry:
         return self.run.result["settings"]
 
     @property
+    def axes(self) -> dict[str, list[float]]:
+        """The classifier's grid: the values of each of its settings that has an effect."""
+        grid = self.run.result["grid"]
+        return {name: grid[name] for name in grid if self.settings.get(f"svm.{name}", "auto") != "auto"}
+
+    @property
+    def chosen(self) -> dict[str, float]:
+        return {name: self.settings[f"svm.{name}"] for name in self.axes}
+
+    @property
+    def searched(self) -> dict[str, list[float]]:
+        return {name: values for name, values in self.axes.items() if len(values) > 1}
+
+    @property
     def round_bins(self) -> list[int]:
         return [each["settings"][BINS] for each in self.run.result["rounds"]]
 
@@ -83,6 +77,11 @@ class Findings:
     """Repeats the report, from the top of an archive, with ``$SKELEXP_DATA`` naming the recordings."""
     own_files: Mapping[str, Path]
     """The user's configs and modules that the command needs, by their place in an archive."""
+
+    @property
+    def axis_names(self) -> list[str]:
+        grids = (entry.run.result["grid"] for entry in self.entries)
+        return list(dict.fromkeys(name for grid in grids for name in grid if name != "accuracy"))
 
     @property
     def nested(self) -> bool:

@@ -6,9 +6,10 @@ from pathlib import Path
 from skelexp.report.document import Document
 from skelexp.report.lettering import save_lettering
 from skelexp.report.rendering import Raw, render
-from skelexp.report.words import GAMMA, one_line
+from skelexp.report.words import one_line
 
 PAPER = "paper.tex"
+_GAMMA = "\N{GREEK SMALL LETTER GAMMA}"
 
 _COMMANDS = (
     {letter: f"\\{letter}" for letter in "#$%&_{}"}
@@ -23,7 +24,7 @@ _COMMANDS = (
         "|": r"\textbar{}",
         '"': r"\textquotedbl{}",
         "`": r"\textasciigrave{}",
-        GAMMA: r"\ensuremath{\gamma}",
+        _GAMMA: r"\ensuremath{\gamma}",
         "\N{MINUS SIGN}": r"\ensuremath{-}",
         "₂": r"\textsubscript{2}",
     }
@@ -37,7 +38,7 @@ _RIGHT_TO_LEFT = r"[\u0590-\u08ff]{1,30}"
 _PIECE = re.compile(
     rf"(?P<unspaced>[\u2e80-\u9fff\uff00-\uffef])"  # Chinese and Japanese lines break anywhere
     rf"|(?P<foreign>{_RIGHT_TO_LEFT}(?: {_RIGHT_TO_LEFT}){{0,3}}"
-    rf"|[^{_NATIVE}{GAMMA}\u2212₂\u2e80-\u9fff][^{_NATIVE}\u2e80-\u9fff]{{0,19}}|{GAMMA}[\u0370-\u03ff]{{1,19}})"
+    rf"|[^{_NATIVE}{_GAMMA}\u2212₂\u2e80-\u9fff][^{_NATIVE}\u2e80-\u9fff]{{0,19}}|{_GAMMA}[\u0370-\u03ff]{{1,19}})"
     r"|(?P<ligature>[-,'](?=[-,']))|."
 )
 _LONGEST_WORD = 20
@@ -62,9 +63,10 @@ class Escaper:
 
     def _piece(self, match: re.Match[str]) -> str:
         if match.lastgroup in ("unspaced", "foreign"):
-            page = self.foreign.setdefault(match[0], len(self.foreign) + 1)
-            return rf"\lettering{{{page}}}" + r"\anywhere{}" * (match.lastgroup == "unspaced")
-        return _COMMANDS.get(match[0], match[0]) + "{}" * (match.lastgroup == "ligature")
+            picture = rf"\lettering{{{self.foreign.setdefault(match[0], len(self.foreign) + 1)}}}"
+            return picture if match.lastgroup == "foreign" else picture + r"\anywhere{}"
+        command = _COMMANDS.get(match[0], match[0])
+        return command + "{}" if match.lastgroup == "ligature" else command
 
 
 def write_paper(document: Document, folder: Path) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 
 from skelexp.report.document import Cite, Paragraph, Section
 from skelexp.report.findings import Entry, Findings
-from skelexp.report.words import GAMMA, exact, exponent, listed
+from skelexp.report.words import exact, exponent, listed, symbol
 from skelexp.representations.bag_of_poses import BagOfPoses
 from skelexp.representations.cust import Cust
 from skelexp.representations.fusion import Fusion
@@ -139,7 +139,7 @@ def _documented(kind: type, used: Used) -> Pieces:
         about = ""
     settings = "; ".join(f"{name} = {as_typed(value).replace(',', ', ')}" for name, value in used.items())
     origin = "" if kind in _SUMMARIES else f" The class {kind.__module__}.{kind.__name__} computes it."
-    return [(about + origin + f" The settings are {settings}." * bool(settings)).strip()]
+    return [f"{about}{origin} The settings are {settings}.".strip() if settings else (about + origin).strip()]
 
 
 def _representation(entry: Entry, dataset: Dataset) -> Section:
@@ -160,9 +160,9 @@ def _axis(name: str, values: list[float]) -> str:
 
 
 def _machine(entry: Entry) -> str:
-    used, grid = entry.settings, entry.run.result["grid"]
+    used = entry.settings
     rbf, weights = used["svm.kernel"] == "rbf", used["svm.class_weight"]
-    axes = [_axis("C", grid["C"]), *([_axis(GAMMA, grid["gamma"])] if rbf else [])]
+    axes = [_axis(symbol(name), values) for name, values in entry.axes.items()]
     weighted = f" The class weights are {as_typed(weights).replace(',', ', ')}." if weights else ""
     return (
         f"{_SCALINGS[used['svm.scaling']]}. The kernel is {'a radial basis function' if rbf else 'linear'},"
@@ -192,12 +192,13 @@ def representations(findings: Findings) -> list[Section]:
         else "No clip needed repair."
     )
     links = "bone lengths" if findings.dataset.layout.bones else "the joints' distances to their centroid"
-    sized = f" Each clip is then divided by its body size, the median over its frames of the sum of {links}."
+    if first.settings["cleaning.body_size"]:
+        done += (
+            f" Each clip is then divided by its body size, the median over its frames of the sum of {links}."
+        )
     cleaning = Paragraph(
         "A joint is lost when a coordinate is not finite or all are exactly 0. A frame with more than half"
         f" of its joints lost is dropped, and other gaps are interpolated over time. {done}"
-        + sized
-        * first.settings["cleaning.body_size"]
     )
     sections = [Section("Method", []), Section("Cleaning", [cleaning], level=2)]
     return sections + [_representation(entry, findings.dataset) for entry in findings.entries]

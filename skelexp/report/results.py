@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from skelexp.experiment.files import titled
 from skelexp.report import figures, tables
 from skelexp.report.document import Figure, Paragraph, Section, Table
 from skelexp.report.findings import BINS, Entry, Findings, short_id
-from skelexp.report.words import GAMMA, exact, exponent, listed, one_line, points
+from skelexp.report.words import exact, exponent, listed, one_line, points, symbol
 
 
 def _pointers(*groups: tuple[list[Table], str] | tuple[list[Figure], str]) -> list[str | Table | Figure]:
@@ -20,12 +21,13 @@ def _pointers(*groups: tuple[list[Table], str] | tuple[list[Figure], str]) -> li
 
 
 def _figure(findings: Findings, entry: Entry, kind: str, picture: figures.Picture, caption: str) -> Figure:
-    return Figure(f"{entry.stem}_{kind}", picture, "Synthetic data. " * findings.dataset.synthetic + caption)
+    mark = "Synthetic data. " if findings.dataset.synthetic else ""
+    return Figure(f"{entry.stem}_{kind}", picture, mark + caption)
 
 
 def _heading(findings: Findings, entry: Entry, what: str) -> str:
     name = one_line(entry.title if len(entry.title) <= 14 else entry.title[:13] + "…")
-    return f"{name}{' (synthetic data)' * findings.dataset.synthetic}: {what}"
+    return f"{titled(name, findings.dataset)}: {what}"
 
 
 def _bins_figures(findings: Findings, entry: Entry) -> list[Figure]:
@@ -46,21 +48,20 @@ def _bins_figures(findings: Findings, entry: Entry) -> list[Figure]:
 
 
 def _grid_figures(findings: Findings, entry: Entry) -> list[Figure]:
-    Cs, gammas, grid = (np.array(entry.run.result["grid"][key]) for key in ("C", "gamma", "accuracy"))
-    if grid.size == 1:
+    if not entry.searched:
         return []
-    C, gamma = entry.settings["svm.C"], entry.settings["svm.gamma"] if len(gammas) > 1 else gammas[0]
-    searched = {name: at for name, at, axis in (("C", C, Cs), (GAMMA, gamma, gammas)) if len(axis) > 1}
-    best = ", ".join(f"log₂ {name} = {exponent(value)}" for name, value in searched.items())
-    heading = _heading(findings, entry, f"best {best}, {points(grid.max())}%")
-    marks = "Dots are the points tried, and the star" if len(searched) == 2 else "The ring"
+    grid = np.array(entry.run.result["grid"]["accuracy"])
+    tried = {symbol(name): np.array(values) for name, values in entry.searched.items()}
+    best = {symbol(name): entry.chosen[name] for name in entry.searched}
+    where = ", ".join(f"log₂ {name} = {exponent(value)}" for name, value in best.items())
+    heading = _heading(findings, entry, f"best {where}, {points(grid.max())}%")
+    marks = "Dots are the points tried, and the star" if len(tried) == 2 else "The ring"
     caption = (
-        f"Grid search of {entry.title}{', for the final model' * findings.nested}: validation accuracy over"
-        f" {listed(searched)}. {marks} is the choice. Run {short_id(entry.run)}."
+        f"Grid search of {entry.title}{', for the final model' if findings.nested else ''}: validation"
+        f" accuracy over {listed(tried)}. {marks} is the choice. Run {short_id(entry.run)}."
     )
-    return [
-        _figure(findings, entry, "grid", figures.grid_search(heading, Cs, gammas, grid, (C, gamma)), caption)
-    ]
+    picture = figures.grid_search(heading, tried, grid, list(best.values()))
+    return [_figure(findings, entry, "grid", picture, caption)]
 
 
 def _confusion_figure(findings: Findings, entry: Entry) -> Figure:
@@ -77,8 +78,7 @@ def _confusion_figure(findings: Findings, entry: Entry) -> Figure:
 def _statement(findings: Findings, entry: Entry) -> str:
     used, metrics = entry.settings, entry.run.metrics
     values = [f"{used[BINS]} bins"] if entry.curve else []
-    values += [f"C = {exact(used['svm.C'])}"]
-    values += [f"{GAMMA} = {exact(used['svm.gamma'])}"] if used["svm.kernel"] == "rbf" else []
+    values += [f"{symbol(name)} = {exact(value)}" for name, value in entry.chosen.items()]
     accuracy = (
         f"{entry.title} reaches {points(metrics['cv_accuracy'])}% in validation and"
         f" {points(metrics['test_accuracy'])}% on the {metrics['n_test']:,.0f} test clips"

@@ -3,7 +3,7 @@
 from skelexp.display.summary import NO_SUBJECTS
 from skelexp.report.document import Block, Cite, Code, Paragraph, Section
 from skelexp.report.findings import Findings
-from skelexp.report.words import GAMMA, listed
+from skelexp.report.words import listed, symbol
 from skelexp.skeleton import Indices, natural_order
 from skelexp.wording import counted
 
@@ -14,7 +14,8 @@ def data(findings: Findings) -> Section:
     dataset = findings.dataset
     frames = [len(clip.joints) for clip in dataset.clips]
     _, joints, axes = dataset.clips[0].joints.shape
-    people = f" by {counted(len({c.subject for c in dataset.clips}), 'subject')}" * dataset.has_subjects
+    subjects = {clip.subject for clip in dataset.clips}
+    people = f" by {counted(len(subjects), 'subject')}" if dataset.has_subjects else ""
     length = f"{min(frames):,} to {max(frames):,}" if min(frames) < max(frames) else f"{frames[0]:,}"
     source = [Cite(f"{dataset.credit.rstrip('.')}.")] if dataset.credit else []
     facts = Paragraph(
@@ -22,11 +23,11 @@ def data(findings: Findings) -> Section:
         *source,
         f" has {len(dataset.clips):,} clips of {len(dataset.class_names)} activities{people}. A clip has"
         f" {length} frames, each with the {axes}D positions of {joints} joints"
-        f" (layout {dataset.layout.name})."
-        + " The clips are synthetic: they were generated, not recorded."
-        * dataset.synthetic,
+        f" (layout {dataset.layout.name}).",
+        " The clips are synthetic: they were generated, not recorded." if dataset.synthetic else "",
     )
-    notes = dataset.notes[dataset.synthetic :]  # a synthetic set's first note is about this machine
+    # A synthetic set's first note is about this machine.
+    notes = dataset.notes[1:] if dataset.synthetic else dataset.notes
     return Section(
         "Data", [facts, *([Paragraph(f"On reading the files: {' '.join(notes)}")] if notes else [])]
     )
@@ -38,8 +39,10 @@ def _subjects(findings: Findings, clips: Indices) -> list[str]:
 
 def _side(findings: Findings, clips: Indices) -> str:
     names = _subjects(findings, clips)
-    who = f"subject{'s' * (len(names) > 1)} {listed(names)}" if len(names) <= 12 else f"{len(names)} subjects"
-    return counted(len(clips), "clip") + f" of {who}" * findings.dataset.has_subjects
+    if not findings.dataset.has_subjects:
+        return counted(len(clips), "clip")
+    who = f"subjects {listed(names)}" if len(names) <= 12 else f"{len(names)} subjects"
+    return f"{counted(len(clips), 'clip')} of {who if len(names) > 1 else f'subject {names[0]}'}"
 
 
 def protocol(findings: Findings) -> Section:
@@ -61,24 +64,20 @@ def protocol(findings: Findings) -> Section:
         if people > 1
         else f"up to {most} folds of the training clips, in which the same person may be on both sides"
     )
-    entries = findings.entries
-    searched = {
-        "the number of bins": any(entry.curve for entry in entries),
-        "C": any(len(entry.run.result["grid"]["C"]) > 1 for entry in entries),
-        GAMMA: any(len(entry.run.result["grid"]["gamma"]) > 1 for entry in entries),
-    }
-    names = [name for name, was in searched.items() if was]
+    names = ["the number of bins"] if any(entry.curve for entry in findings.entries) else []
+    names += dict.fromkeys(symbol(name) for entry in findings.entries for name in entry.searched)
     choice = names and f" It alone chooses {listed(names)}; a tie goes to the middle of the plateau."
     validation = (
         f"Validation accuracy is measured on {folds}.{choice or ''} Whatever is learned from data, such as"
         " bin ranges and scaling, is learned inside each fold. Test accuracy takes no part in any choice."
     )
-    final = (
-        " The bins, SVM settings, grids and feature counts that are stated are those of a final model,"
-        " chosen in the same way on all clips; it is not tested."
-    )
+    if findings.nested:
+        validation += (
+            " The bins, SVM settings, grids and feature counts that are stated are those of a final model,"
+            " chosen in the same way on all clips; it is not tested."
+        )
     caveat = "" if several else f" {NO_SUBJECTS}"
-    return Section("Protocol", [Paragraph(split + caveat), Paragraph(validation + final * findings.nested)])
+    return Section("Protocol", [Paragraph(split + caveat), Paragraph(validation)])
 
 
 def repeating(findings: Findings) -> list[Block]:

@@ -15,10 +15,11 @@ _PACKAGE = Path(skelexp.__file__).resolve().parent
 def source_files() -> dict[str, Path | bytes]:
     """By their place in the folder, which is laid out as a checkout is."""
     root = _PACKAGE.parent
-    code = [path for kind in ("py", "j2") for path in _PACKAGE.rglob(f"*.{kind}")]
+    code = [path for path in _PACKAGE.rglob("[!.]*") if path.is_file() and "__pycache__" not in path.parts]
+    code = [path for path in code if not path.is_relative_to(CONF)]
     code += (root / "hydra_plugins").glob("skelexp_*.py")
     files: dict[str, Path | bytes] = {path.relative_to(root).as_posix(): path for path in code}
-    files |= {f"conf/{path.relative_to(CONF).as_posix()}": path for path in CONF.rglob("*.yaml")}
+    files |= {f"conf/{path.relative_to(CONF).as_posix()}": path for path in CONF.rglob("[!.]*.*")}
     if CONF.parent == root:
         project = tomllib.loads((root / "pyproject.toml").read_text("utf-8"))["project"]
         python, needs = project["requires-python"], project["dependencies"]

@@ -6,11 +6,13 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
+from skelexp.display import terminal
 from skelexp.display.sheets import csv_bytes
 from skelexp.evaluation.significance import holm, paired_p_value
+from skelexp.experiment.files import titled
 from skelexp.report.document import Table
 from skelexp.report.findings import BINS, Entry, Findings, short_id
-from skelexp.report.words import DASH, GAMMA, exact, points
+from skelexp.report.words import DASH, exact, points, spelled_out, symbol
 
 _MOST_COLUMNS = 5  # of representations, side by side in one column of the paper
 _BASELINE = "baseline_accuracy/"
@@ -19,8 +21,12 @@ _BASELINE = "baseline_accuracy/"
 def _table(
     findings: Findings, title: str, header: Sequence[str], rows: Sequence[Sequence[object]], note: str = ""
 ) -> Table:
-    mark = " (synthetic data)" * findings.dataset.synthetic
-    return Table(title + mark, header, [[str(cell) for cell in row] for row in rows], note)
+    return Table(titled(title, findings.dataset), header, [[str(cell) for cell in row] for row in rows], note)
+
+
+def for_terminal(table: Table) -> str:
+    header, *rows = ([spelled_out(cell) for cell in row] for row in (table.header, *table.rows))
+    return f"{table.title}\n{terminal.table(rows, header)}"
 
 
 def choices(findings: Findings) -> Table:
@@ -28,17 +34,16 @@ def choices(findings: Findings) -> Table:
         [
             entry.title,
             entry.settings.get(BINS, DASH),
-            exact(entry.settings["svm.C"]),
-            exact(entry.settings["svm.gamma"]) if entry.settings["svm.kernel"] == "rbf" else DASH,
+            *(exact(entry.chosen[name]) if name in entry.chosen else DASH for name in findings.axis_names),
             points(entry.run.metrics["cv_accuracy"]),
             short_id(entry.run),
         ]
         for entry in findings.entries
     ]
-    note = "Val.: validation accuracy, %." + (
-        " It is the mean over the rounds; the settings are the final model's." * findings.nested
-    )
-    header = ["Method", "Bins", "C", GAMMA, "Val.", "Run"]
+    note = "Val.: validation accuracy, %."
+    if findings.nested:
+        note += " It is the mean over the rounds; the settings are the final model's."
+    header = ["Method", "Bins", *map(symbol, findings.axis_names), "Val.", "Run"]
     return _table(findings, "Settings and validation accuracy", header, rows, note)
 
 
@@ -79,10 +84,8 @@ def _side_by_side(
     tables, count = [], len(findings.entries)
     parts = np.array_split(np.arange(count), math.ceil(count / _MOST_COLUMNS))
     for number, part in enumerate(parts, 1):
-        entries, heading = (
-            [findings.entries[index] for index in part],
-            title + f", part {number}" * (len(parts) > 1),
-        )
+        entries = [findings.entries[index] for index in part]
+        heading = f"{title}, part {number}" if len(parts) > 1 else title
         rows = [[*lead, *cells] for lead, *cells in zip(leads, *map(column, entries), strict=True)]
         note = f"In percent. Runs: {', '.join(f'{entry.title} {short_id(entry.run)}' for entry in entries)}."
         tables.append(_table(findings, heading, [*header, *(entry.title for entry in entries)], rows, note))
@@ -145,10 +148,8 @@ def gaps(findings: Findings) -> list[Table]:
         for (first, second), p in zip(pairs, p_values, strict=True)
         for gap in [second.run.metrics["test_accuracy"] - first.run.metrics["test_accuracy"]]
     ]
-    note = (
-        f"Gaps are in points. p is from an exact two-sided sign-flip test over the {len(subjects)} test"
-        " subjects" + f", with Holm's correction for {len(pairs)} pairs" * (len(pairs) > 1) + "."
-    )
+    note = f"Gaps are in points. p is from an exact two-sided sign-flip test over the {len(subjects)} test"
+    note += f" subjects, with Holm's correction for {len(pairs)} pairs." if len(pairs) > 1 else " subjects."
     return [_table(findings, "Gaps in test accuracy", ["Pair", "Gap", "p", "Runs"], rows, note)]
 
 
@@ -170,15 +171,15 @@ def curves(findings: Findings) -> list[Table]:
         for bins, run in entry.curve.items()
     ]
     header = ["Method", "Bins", "Val.", "Test", "Chosen", "Run"]
-    note = "Validation and test accuracy in percent." + (
-        " Chosen: in how many rounds, each by its own validation accuracy." * findings.nested
-    )
+    note = "Validation and test accuracy in percent."
+    if findings.nested:
+        note += " Chosen: in how many rounds, each by its own validation accuracy."
     return [_table(findings, "Accuracy by number of bins", header, rows, note)] if rows else []
 
 
 def runs_csv(findings: Findings) -> bytes:
     """Every run behind the report, with whole ids and unrounded scores."""
-    params = [BINS, "svm.C", "svm.gamma"]
+    params = [BINS, *(f"svm.{name}" for name in findings.axis_names)]
     metrics = ["cv_accuracy", "test_accuracy", "test_macro_f1", "n_train", "n_test", "n_features"]
     rows = [
         [
@@ -193,5 +194,14 @@ def runs_csv(findings: Findings) -> bytes:
         for entry in findings.entries
         for run in entry.runs
     ]
-    header = ["dataset", "protocol", "representation", "role", "bins", "C", "gamma", *metrics, "run_id"]
+    header = [
+        "dataset",
+        "protocol",
+        "representation",
+        "role",
+        "bins",
+        *findings.axis_names,
+        *metrics,
+        "run_id",
+    ]
     return csv_bytes([header, *rows])

@@ -7,13 +7,27 @@ from collections.abc import Iterable
 
 from skelexp.display.terminal import printable
 
-GAMMA = "\N{GREEK SMALL LETTER GAMMA}"
 DASH = "\N{EN DASH}"
 
 
 def one_line(text: str) -> str:
     """Fit to be typeset. A byte order mark would crash Matplotlib's PDF writer."""
     return printable(re.sub(r"\s+", " ", unicodedata.normalize("NFC", text).replace("\ufeff", "")))
+
+
+def symbol(name: str) -> str:
+    """A setting that is named after a Greek letter is printed as that letter."""
+    try:
+        return unicodedata.lookup(f"GREEK SMALL LETTER {name}")
+    except KeyError:
+        return name
+
+
+def spelled_out(cell: str) -> str:
+    """For a terminal, which may have neither Greek letters nor dashes."""
+    if len(cell) == 1 and unicodedata.name(cell, "").startswith("GREEK SMALL LETTER"):
+        return unicodedata.name(cell).split()[-1].lower()
+    return cell.replace(DASH, "-")
 
 
 def listed(items: Iterable[object]) -> str:

@@ -1,4 +1,4 @@
-"""``skelexp report``, as a process with a real store."""
+"""``skelexp report``, with a real store."""
 
 import base64
 import csv
@@ -17,7 +17,12 @@ from pathlib import Path
 import pytest
 from project import Project, files
 
+from skelexp.report.pdf import compile_paper
+from skelexp.report.plan import plan_report
+
 ROOT = Path(__file__).resolve().parents[2]
+SMALL_GRID = ["svm.log2_C=[1,5,2]", "svm.log2_gamma=[-4,-2,2]"]
+NO_LATEX = {"PATH": ""}
 QUICK = ["svm.C=8", "svm.gamma=0.5", "--bins", "6"]
 NAMES = ["sit_down & 50% <b>", "$x^2$", r"\input{x}", "=1+1", "ходьба", "<script>alert(1)</script>"]
 OWN_CODE = f"""
@@ -76,8 +81,10 @@ def repeat(project, home, *args):
 @pytest.fixture(scope="module")
 def reported(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("report"))
-    project.run("representation=hjpd", "representation.bins=10")
-    output = project.run("report", "--bins", "4,10,16", "--author", "First  M. Last-Name")
+    project.run("representation=hjpd", "representation.bins=10", *SMALL_GRID)
+    output = project.run(
+        "report", "--bins", "4,10,16", "--author", "First  M. Last-Name", *SMALL_GRID, env=NO_LATEX
+    )
     return project, output, project.folder / "report"
 
 
@@ -85,7 +92,7 @@ def test_only_missing_runs_are_made_and_a_second_call_changes_nothing(reported):
     project, output, folder = reported
     assert "8 made, 1 reused" in output
     before = digests(folder)
-    assert "0 made, 9 reused" in project.run("report", "--bins", "4,10,16")
+    assert "0 made, 9 reused" in project.run("report", "--bins", "4,10,16", *SMALL_GRID, env=NO_LATEX)
     assert len(project.runs()) == 9
     assert digests(folder) == before
 
@@ -131,9 +138,14 @@ def test_the_page_stands_alone_and_labels_every_table_and_figure_synthetic(repor
     assert all(row["dataset"] == "demo (synthetic)" for row in rows(reported[2]))
 
 
+@pytest.mark.slow
 @needs_latex
-def test_the_paper_compiles_and_names_every_run(reported):
-    text = pdf_text(reported[2])
+def test_the_paper_compiles_and_names_every_run(reported, tmp_path):
+    folder = shutil.copytree(reported[2], tmp_path / "copy")
+    assert compile_paper(folder, 0) is None
+    first = (folder / "paper.pdf").read_bytes()
+    assert compile_paper(folder, 0) is None and (folder / "paper.pdf").read_bytes() == first
+    text = pdf_text(folder)
     assert all(row["run_id"][:8] in text for row in rows(reported[2]))
     assert "First M. Last-Name" in text and "??" not in text and "[?]" not in text
     assert text.count("[TO WRITE:") == 3
@@ -152,6 +164,7 @@ def test_the_archives_hold_their_deliverable_and_the_code(reported):
     assert {"results/rad/rad_d2.t.predict", "figures/rad_grid.png"} <= held[1] - held[0]
 
 
+@pytest.mark.slow
 def test_recordings_stay_out_of_an_archive_that_repeats_its_results(project, tmp_path, demo):
     table = project.folder / "my clips.csv"
     lines = [",".join(["clip,label,subject", *(f"j{n}_{axis}" for n in range(1, 13) for axis in "xyz")])]
@@ -167,6 +180,7 @@ def test_recordings_stay_out_of_an_archive_that_repeats_its_results(project, tmp
     repeat(project, home, table.name)
 
 
+@pytest.mark.slow
 def test_an_installed_wheel_packs_code_that_installs_and_repeats(project, tmp_path):
     pytest.importorskip("hatchling")
 
@@ -175,12 +189,15 @@ def test_an_installed_wheel_packs_code_that_installs_and_repeats(project, tmp_pa
         subprocess.run(build, cwd=source, check=True, capture_output=True)
         with zipfile.ZipFile(next((tmp_path / f"{name}-wheel").iterdir())) as wheel:
             wheel.extractall(tmp_path / name)
-            return {name for name in wheel.namelist() if name.endswith((".py", ".yaml", ".j2"))}
+            return {name for name in wheel.namelist() if ".dist-info/" not in name}
 
     installed = install(ROOT, "site")
     (tmp_path / "site/skelexp/from_the_wheel.py").touch()
-    project.run("report", "representation=hod", *QUICK, env={"PYTHONPATH": str(tmp_path / "site")})
+    project.run(
+        "report", "representation=hod", *QUICK, env={"PYTHONPATH": str(tmp_path / "site")}, process=True
+    )
     home = unpack(project.folder / "report/D2_first_last.tar.gz", tmp_path)
+    assert "skelexp/datasets/msr_daily.sha256" in installed
     assert install(home / "code", "again") >= installed | {"skelexp/from_the_wheel.py"}
     ours, packed = (
         tomllib.loads((each / "pyproject.toml").read_text())["project"] for each in (ROOT, home / "code")
@@ -189,6 +206,7 @@ def test_an_installed_wheel_packs_code_that_installs_and_repeats(project, tmp_pa
     repeat(project, home)
 
 
+@pytest.mark.slow
 def test_odd_names_and_a_users_own_representation_with_27_classes(project, tmp_path):
     own = project.folder / "mine"
     for name, text in {
@@ -221,7 +239,7 @@ def test_odd_names_and_a_users_own_representation_with_27_classes(project, tmp_p
 
 def test_under_loso_each_round_has_the_bins_of_its_own_validation(project):
     settings = ["representation=rad", "protocol=loso", "svm.C=8", "svm.gamma=0.5", "--bins", "6,8,10"]
-    assert "4 made" in project.run("report", *settings)
+    assert "4 made" in project.run("report", *settings, env=NO_LATEX)
     results = {
         run.info.run_id: json.loads((files(run) / "result.json").read_text()) for run in project.runs()
     }
@@ -234,7 +252,9 @@ def test_under_loso_each_round_has_the_bins_of_its_own_validation(project):
             each["rounds"][index]["cv_accuracy"] for each in curve
         )
         assert point["subjects"][subject] == counts
-    assert "1 made, 4 reused" in project.run("report", *settings[1:], "representation=rad,hod", "hod.bins=8")
+    assert "1 made, 4 reused" in project.run(
+        "report", *settings[1:], "representation=rad,hod", "hod.bins=8", env=NO_LATEX
+    )
     rad, hod = (row for row in rows(project.folder / "report") if row["role"] == "result")
     gap = f"{100 * (float(hod['test_accuracy']) - float(rad['test_accuracy'])):+.1f}"
     page = (project.folder / "report/report.html").read_text().replace("\N{MINUS SIGN}", "-")
@@ -242,7 +262,7 @@ def test_under_loso_each_round_has_the_bins_of_its_own_validation(project):
 
 
 def test_a_later_call_keeps_the_authors_files_and_drops_stale_ones(project):
-    folder, no_latex = project.folder / "report", {"PATH": ""}
+    folder = project.folder / "report"
     output = project.run("report", "--course", "473", "cust.center=spine", *QUICK)
     assert "author, abstract, introduction, discussion" in output
     readme = (folder / "README.md").read_text()
@@ -251,7 +271,7 @@ def test_a_later_call_keeps_the_authors_files_and_drops_stale_ones(project):
     (folder / "text.txt").write_bytes(text.encode("utf-8-sig"))
     (folder / "figures/mine.png").write_text("mine")
     shutil.rmtree(project.folder / "mlruns")
-    output = project.run("report", "representation=rad", *QUICK, env=no_latex)
+    output = project.run("report", "representation=rad", *QUICK, env=NO_LATEX)
     assert "1 made, 0 reused" in output and "No PDF: pdflatex was not found" in output
     assert (folder / "text.txt").read_bytes() == text.encode("utf-8-sig")
     assert html.escape("100% of <i> & \\input{x}") in (folder / "report.html").read_text()
@@ -294,13 +314,12 @@ def test_a_bad_request_is_refused_before_any_work(project, arguments, message):
     ],
 )
 def test_a_preset_names_the_representations(overrides, names):
-    from skelexp.cli.report_plan import Plan
-
-    series = Plan(overrides, None, None).series
+    series = plan_report(overrides, None, None).series
     assert [each.name for each in series] == names
-    assert all(len(each.points) == 7 for each in series)
+    assert all(len(each.by_bins) == 7 for each in series)
 
 
+@pytest.mark.slow
 def test_the_course_report_passes_the_courses_marks(project, real_data):
     project.run("report", "representation=rad,cust,hjpd,hod", env={"SKELEXP_DATA": str(real_data)})
     results = [row for row in rows(project.folder / "report") if row["role"] == "result"]

@@ -46,7 +46,8 @@ def test_grids_of_any_shape_even_when_flat(shape, level):
     grid = np.random.default_rng(0).random(shape) if level is None else np.full(shape, level)
     Cs, gammas = (2.0 ** (np.arange(size) * (2 if size < 12 else 0.25) - 15) for size in shape)
     with styled(""):
-        texts = legible(figures.grid_search("title", Cs, gammas, grid, (Cs[0], gammas[0])))
+        tried = {name: values for name, values in {"C": Cs, "g": gammas}.items() if len(values) > 1}
+        texts = legible(figures.grid_search("title", tried, grid, [values[0] for values in tried.values()]))
     assert "validation accuracy (%)" in texts
 
 

@@ -2,14 +2,12 @@
 
 import shutil
 import subprocess
-from types import SimpleNamespace
 
 import pytest
 
 from skelexp.errors import ConfigError
 from skelexp.report.author import create_text, read_text
 from skelexp.report.document import Cite, Code, Document, Paragraph, Placeholder, Section, Table
-from skelexp.report.findings import choose_bins
 from skelexp.report.handin import archive_name
 from skelexp.report.latex import write_paper
 from skelexp.report.pdf import compile_paper
@@ -35,6 +33,7 @@ def compiled(document, folder):
     ).stdout
 
 
+@pytest.mark.slow
 @needs_latex
 @pytest.mark.parametrize("text", [r"[a] \input{x} ^^5c $x^2$", '*a--b,,c <<d>> ~#_%&|"', "γάτα Жук"])
 def test_text_comes_out_of_latex_as_it_went_in(tmp_path, text):
@@ -42,6 +41,7 @@ def test_text_comes_out_of_latex_as_it_went_in(tmp_path, text):
     assert found.count("".join(text.split())) >= 75
 
 
+@pytest.mark.slow
 @needs_latex
 def test_no_character_stops_latex(tmp_path):
     codes = [*range(0x250), *range(0x2000, 0x2070), 0x5D0, 0x627, 0x5750, 0xFEFF, 0xFF01, 0x1F642]
@@ -50,6 +50,7 @@ def test_no_character_stops_latex(tmp_path):
     assert "end" in compiled(document, tmp_path)
 
 
+@pytest.mark.slow
 @needs_latex
 @pytest.mark.parametrize(
     ("source", "message"),
@@ -107,12 +108,3 @@ def test_a_text_file_that_cannot_be_read_is_named(tmp_path, content, cause):
 )
 def test_archive_names(author, name):
     assert archive_name(2, author) == f"D2_{name}"
-
-
-def test_bins_are_chosen_from_validation_alone_in_the_middle_of_a_plateau():
-    def run(accuracy):  # it has no test score to look at
-        rounds = [{"split": "standard", "cv_accuracy": accuracy}]
-        return SimpleNamespace(result={"rounds": rounds, "grid": {"accuracy": [[accuracy]]}})
-
-    curve = dict(zip([2, 4, 8, 16, 32], map(run, [0.5, 0.8, 0.8, 0.8, 0.5]), strict=True))
-    assert set(choose_bins(curve).values()) == {8}

@@ -1,0 +1,147 @@
+"""From a report's overrides to the checked settings of each run that it needs."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Any
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Glob, Override
+
+from skelexp.errors import ConfigError
+from skelexp.evaluation.bins import bins_to_try
+from skelexp.experiment.compose import compose, explained, load_config
+from skelexp.experiment.settings import Settings
+from skelexp.resources import CONF
+
+COURSES = {"473": ("rad", "cust"), "573": ("rad", "hjpd", "hod")}
+_GROUP = "representation"
+_BUILTIN = {path.stem for path in (CONF / _GROUP).glob("*.yaml")}
+_MOST_VALUES = 100
+
+
+@dataclass(frozen=True)
+class Series:
+    """The runs of one representation."""
+
+    name: str
+    by_bins: Mapping[Any, Settings]
+    """Ascending; or one, under None, where there is nothing to vary."""
+
+    @property
+    def first(self) -> Settings:
+        return next(iter(self.by_bins.values()))
+
+
+@dataclass(frozen=True)
+class Plan:
+    series: Sequence[Series]
+    course: str | None
+    by_default: bool
+    """Nobody named the representations, so one that does not suit the data may be left out."""
+    overrides: Sequence[Override]
+    """All but the list of representations."""
+
+
+def plan_report(words: Sequence[str], config_dir: str | None, course: str | None) -> Plan:
+    """``cust.ring=...`` is for one representation, ``representation.ring=...`` for all with a ring."""
+    with explained():
+        parsed = OverridesParser.create().parse_overrides(list(words))
+    overrides = [each for each in parsed if each.key_or_group != _GROUP]
+    named = [str(name) for each in parsed if each.key_or_group == _GROUP for name in _values(each)]
+    named = [name.lower() if name.lower() in _BUILTIN else name for name in named]
+    if not (named or course):
+        named = _preset_representations(overrides, config_dir)
+    names = list(dict.fromkeys(named or COURSES[course or "573"]))
+    shared, own = _shared_and_own(overrides, names)
+
+    def config(name: str, settings: Sequence[Override] = ()) -> dict[str, Any]:
+        lines = [str(each.input_line).replace(_owner(each), _GROUP, 1) for each in settings]
+        return compose([*shared, f"{_GROUP}={name}", *lines], config_dir)
+
+    usual = {name: config(name) for name in names}
+    own_of: dict[str, list[Override]] = {name: [] for name in names}
+    for each in own:
+        takers = [name for name in names if _is_for(each, name, usual[name])]
+        for name in takers or names[:1]:  # if none has the key, Hydra refuses it with the valid choices
+            own_of[name].append(each)
+    series = []
+    for name, settings in own_of.items():
+        bins = [each for each in settings if _setting(each) == "bins"]
+        others = [each for each in settings if each not in bins]
+        series.append(_series(name, config(name, others) if others else usual[name], bins))
+    return Plan(series, course, by_default=not (named or course), overrides=overrides)
+
+
+def _owner(override: Override) -> str:
+    return override.key_or_group.partition(".")[0]
+
+
+def _setting(override: Override) -> str:
+    return override.key_or_group.partition(".")[2]
+
+
+def _is_for(override: Override, name: str, config: Mapping[str, Any]) -> bool:
+    if _owner(override) != _GROUP:
+        return _owner(override) == name
+    return override.is_add() or _setting(override).partition(".")[0] in config[_GROUP]
+
+
+def _values(override: Override) -> list[Any]:
+    if override.is_interval_sweep() or isinstance(override.value(), Glob):
+        raise ConfigError(f"{override.input_line}: list the values, with commas between them")
+    found = override.sweep_iterator() if override.is_sweep_override() else [override.value()]
+    values = list(islice(found, _MOST_VALUES + 1))
+    if len(values) == 1 and isinstance(values[0], list):
+        values = values[0]
+    if not 0 < len(values) <= _MOST_VALUES:
+        raise ConfigError(f"{override.input_line}: give from 1 to {_MOST_VALUES} values")
+    return values
+
+
+def _preset_representations(overrides: Sequence[Override], config_dir: str | None) -> list[str]:
+    """Those that ``experiment=`` sweeps over or puts in place of the default."""
+    preset = [str(each.input_line) for each in overrides if each.key_or_group == "experiment"]
+    if not preset:
+        return []
+    hydra = load_config(preset, config_dir).hydra
+    if swept := (hydra.sweeper.get("params") or {}).get(_GROUP):
+        return _values(OverridesParser.create().parse_override(f"{_GROUP}={swept}"))
+    chosen = hydra.runtime.choices[_GROUP]
+    return [] if chosen == load_config([]).hydra.runtime.choices[_GROUP] else [chosen]
+
+
+def _shared_and_own(overrides: Sequence[Override], names: Sequence[str]) -> tuple[list[str], list[Override]]:
+    """What every run gets as it was typed, and the settings of representations."""
+    shared, own = [], []
+    for each in overrides:
+        line = str(each.input_line)
+        is_own = _owner(each) in (_GROUP, *names) and _setting(each)
+        if not is_own and _owner(each) in _BUILTIN:
+            raise ConfigError(f"{line}: this report has {', '.join(names)}, and no {_owner(each)}")
+        if each.is_sweep_override() and not (is_own and _setting(each) == "bins"):
+            raise ConfigError(f"{line}: a report varies only the representation and its bins; give one value")
+        if is_own:
+            own.append(each)
+        else:
+            shared.append(line)
+    # Those for one representation come last, and so win.
+    return shared, sorted(own, key=lambda each: _owner(each) != _GROUP)
+
+
+def _series(name: str, config: dict[str, Any], bins_given: Sequence[Override]) -> Series:
+    settings = Settings.from_config(config)
+    if settings.search:
+        raise ConfigError("a report has its own grids for the bins and the classifier; add search=none")
+    has = settings.recipe.representation.settings()
+    if bins_given and "bins" not in has:
+        raise ConfigError(f"{bins_given[-1].input_line}: {name} has no bins")
+    overruled = has.get("distance_bins") and has.get("angle_bins")
+    if overruled or not (bins_given or isinstance(has.get("bins"), int)):
+        return Series(name, {None: settings})
+    counts = _values(bins_given[-1]) if bins_given else bins_to_try(has["bins"])
+    if len(counts) > 1 and not all(isinstance(count, int) for count in counts):
+        raise ConfigError(f"{bins_given[-1].input_line}: the bins to compare must be whole numbers")
+    # On a copy, since composing costs as much as a small run.
+    configs = [(count, config | {_GROUP: config[_GROUP] | {"bins": count}}) for count in sorted(counts)]
+    return Series(name, {count: Settings.from_config(each) for count, each in configs})
