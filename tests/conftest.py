@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 from project import Project
 
+from skelexp.store import local
+
 # As the command does, before NumPy is imported: the workers of a test run already use every core.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -30,19 +32,14 @@ def pytest_collection_modifyitems(config, items):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def template_store(request, tmp_path_factory):
+def template_store(tmp_path_factory):
     """Commands in this process copy an empty store, which takes MLflow a second to build."""
-    if not any("project" in item.fixturenames for item in request.session.items):
-        yield
-        return
-    from skelexp.store import local
-
     build, folder = local.build_database, tmp_path_factory.mktemp("template")
 
-    def copy(file, artifacts):
+    def copy(uri, artifacts):
         if not (folder / "mlflow.db").exists():
-            build(folder / "mlflow.db", folder / "mlruns")
-        shutil.copy(folder / "mlflow.db", file)
+            build(f"sqlite:///{folder}/mlflow.db", str(folder / "mlruns"))
+        shutil.copy(folder / "mlflow.db", local.LocalDatabase(uri).file)
 
     with mock.patch.object(local, "build_database", copy):
         yield

@@ -36,7 +36,7 @@ def _say_where(result: Result, *, brief: bool) -> None:
     assert result.stored
     store = result.stored.store
     facts = [("Run", f"{result.run_id} in {store.shown}; browse it with `skelexp ui`")]
-    if (folder := store.folder(result.stored.run.info.artifact_uri)) and not brief:
+    if (folder := result.stored.folder) and not brief:
         facts.append(("Files", str(folder)))
     _say(summary.lines(facts))
 

@@ -4,7 +4,8 @@ import argparse
 from contextlib import suppress
 
 from skelexp.store.connection import open_store
-from skelexp.store.server import HOST, free_port, serving
+from skelexp.store.server import HOST, listen, serve
+from skelexp.store.view import runs_page
 
 
 def main(argv: list[str]) -> int:
@@ -16,12 +17,11 @@ def main(argv: list[str]) -> int:
     parser.add_argument("--port", type=int, help="default: the first free one from 5000")
     wanted = parser.parse_args(argv).port
     store = open_store(create=False)
-    page = store.runs_page()
+    newest = next((run.experiment_id for run in store.runs()), "0")
     if store.uri.startswith(("http:", "https:")):
-        print(f"The runs are on a server: {store.shown.rstrip('/')}{page}")
+        print(f"The runs are on a server: {store.shown.rstrip('/')}{runs_page(newest, our_server=False)}")
         return 0
-    port = free_port(wanted)
-    with suppress(KeyboardInterrupt), serving(store.uri, port) as server:
-        print(f"Open http://{HOST}:{port}{page}\nCtrl-C stops the UI.", flush=True)
-        return server.wait()
+    with suppress(KeyboardInterrupt), listen(wanted) as listener:
+        link = f"http://{HOST}:{listener.getsockname()[1]}{runs_page(newest, our_server=True)}"
+        serve(store, listener, lambda: print(f"Open {link}\nCtrl-C stops the UI.", flush=True))
     return 0

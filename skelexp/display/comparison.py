@@ -16,7 +16,7 @@ def comparison(runs: Sequence[StoredRun], metric: str, top: int) -> str:
     """One table for each data set and split. Of exact repeats, the first stands for all."""
     groups: dict[tuple[str, str], dict[str, StoredRun]] = {}
     for run in runs:
-        groups.setdefault(run.data_and_split, {}).setdefault(run.run.data.tags[KEY], run)
+        groups.setdefault(run.data_and_split, {}).setdefault(run.tags[KEY], run)
     ranked = [
         sorted(group.values(), key=lambda run: (-run.metrics[metric], -run.metrics["cv_accuracy"]))
         for group in groups.values()

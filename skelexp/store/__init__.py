@@ -1,4 +1,4 @@
-"""The only code that touches MLflow. ``record`` describes runs without importing it."""
+"""The only code that touches MLflow. It is imported only for what needs it."""
 
 import os
 

@@ -1,4 +1,4 @@
-"""Writing artifact files so that identical ones are formatted once and stored once, as hard links."""
+"""Writing a run's files."""
 
 import atexit
 import hashlib
@@ -10,6 +10,8 @@ from pathlib import Path
 
 from skelexp.store.record import LazyFile
 
+_CHECKSUM_DIGITS = 16
+
 
 def scratch_folder() -> Path:
     """A new folder that lasts until the program ends."""
@@ -18,44 +20,59 @@ def scratch_folder() -> Path:
     return Path(folder)
 
 
-class FileWriter:
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:_CHECKSUM_DIGITS]
+
+
+def write_files(folder: Path, files: Mapping[str, bytes | LazyFile]) -> dict[str, str]:
+    """Each as a file of its own. Returns their checksums."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return {name: _write(folder / name, file) for name, file in files.items()}
+
+
+def _write(path: Path, file: bytes | LazyFile) -> str:
+    digest = hashlib.sha256()
+    path.unlink(missing_ok=True)  # writing through a link would change other runs
+    with path.open("wb", buffering=2**18) as stream:
+        for piece in file.make() if isinstance(file, LazyFile) else [file]:
+            digest.update(piece)
+            stream.write(piece)
+    return digest.hexdigest()[:_CHECKSUM_DIGITS]
+
+
+class TrialFiles:
+    """Most trials of a study repeat another's features. Those are formatted once and stored once.
+
+    They are hard links, and so read-only: an edit to one would show in all. No result is read from them.
+    """
+
     def __init__(self) -> None:
-        self._digests: dict[Hashable, bytes] = {}
-        self._paths: dict[bytes, Path] = {}
+        self._checksums: dict[Hashable, str] = {}
+        self._paths: dict[str, Path] = {}
 
     def adopt(self, folders: Iterable[Path]) -> None:
-        """Let new files link to those of an earlier process."""
+        """Let new files link to those of the same study's earlier trials."""
         paths = (path for folder in folders for path in folder.glob("*") if path.is_file())
         for path in {path.stat().st_ino: path for path in paths}.values():
-            with path.open("rb") as file:
-                self._paths[hashlib.file_digest(file, "sha256").digest()] = path
+            self._paths[checksum(path)] = path
 
     def write(self, folder: Path, files: Mapping[str, bytes | LazyFile]) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for name, file in files.items():
-            path = folder / name
-            path.unlink(missing_ok=True)  # writing through a link would change other runs
-            if not isinstance(file, LazyFile):
-                self._write(path, [file])
-            elif not self._link(path, self._digests.get(file.key)):
-                self._digests[file.key] = self._write(path, file.make())
+            path, key = folder / name, file.key if isinstance(file, LazyFile) else file
+            if self._link(path, self._checksums.get(key)):
+                continue
+            written = self._checksums[key] = _write(path, file)
+            if self._link(folder / ".link", written):
+                (folder / ".link").replace(path)
+            else:
+                self._paths[written] = path
+                path.chmod(0o444)
 
-    def _write(self, path: Path, pieces: Iterable[bytes]) -> bytes:
-        checksum = hashlib.sha256()
-        with path.open("wb", buffering=2**18) as file:
-            for piece in pieces:
-                checksum.update(piece)
-                file.write(piece)
-        digest, link = checksum.digest(), path.with_name(".link")
-        if self._link(link, digest):
-            link.replace(path)
-        else:
-            self._paths[digest] = path
-        return digest
-
-    def _link(self, path: Path, digest: bytes | None) -> bool:
-        if digest is not None and digest in self._paths:
+    def _link(self, path: Path, wanted: str | None) -> bool:
+        if wanted is not None and wanted in self._paths:
             with suppress(OSError):  # the twin is gone, or this file system has no hard links
-                path.hardlink_to(self._paths[digest])
+                path.hardlink_to(self._paths[wanted])
                 return True
         return False

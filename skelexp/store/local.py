@@ -1,28 +1,32 @@
-"""What a SQLite store needs beyond MLflow's client: safe creation, moving, and quick inserts."""
+"""A SQLite store, read and written through MLflow's own tables.
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+Importing MLflow takes longer than a whole run, and its client takes five transactions for one trial.
+"""
+
+import math
+import sqlite3
+import uuid
+from collections.abc import Iterator, Mapping
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
+from urllib.parse import quote, unquote
 
-import sqlalchemy as sql
 from filelock import FileLock
-from mlflow.entities import ExperimentTag
-from mlflow.store.model_registry.dbmodels.models import SqlModelVersion
-from mlflow.store.tracking.dbmodels import models
-from mlflow.store.tracking.sqlalchemy_store import SqlAlchemyStore
 
-from skelexp.store.record import Record, now
+from skelexp.errors import TrackingError
+from skelexp.store.client import build_database, require_current_schema
+from skelexp.store.record import KEY, KIND, OURS, PARENT, Experiment, LoggedRun, Record, now
 
-OURS = "skelexp.experiment"
+SCHEMA = "a8f7c2d654e9"
+"""The revision of MLflow 3.19's tables."""
 _ARTIFACTS = "mlruns"
-_PATH_COLUMNS: tuple[Any, ...] = (
-    models.SqlExperiment.artifact_location,
-    models.SqlRun.artifact_uri,
-    models.SqlLoggedModel.artifact_location,
-    SqlModelVersion.storage_location,
-)
+_PATH_COLUMNS = {
+    "experiments": "artifact_location",
+    "runs": "artifact_uri",
+    "logged_models": "artifact_location",
+    "model_versions": "storage_location",
+}
 
 
 def location(folder: Path) -> str:
@@ -30,86 +34,152 @@ def location(folder: Path) -> str:
     return folder.as_uri() if set(str(folder)) & set("%?#;") else str(folder)
 
 
-def build_database(file: Path, artifacts: Path) -> None:
-    store = SqlAlchemyStore(str(sql.URL.create("sqlite", database=str(file))), location(artifacts))
-    store.set_experiment_tag("0", ExperimentTag(OURS, "true"))
-    store.engine.dispose()
-
-
 class LocalDatabase:
     def __init__(self, uri: str) -> None:
-        url = sql.make_url(uri)
-        self._file = Path(url.database or "").resolve()
-        self._engine = sql.create_engine(url.set(database=str(self._file)))
-        self.uri = str(self._engine.url)
+        name, mark, options = uri.partition(":///")[2].partition("?")
+        self.file = Path(unquote(name)).resolve()
+        self.root = self.file.parent / _ARTIFACTS
+        self.uri = f"sqlite:///{quote(str(self.file))}{mark}{options}"
         """With the file's whole path: MLflow keeps one store for each URI, whatever the current folder."""
-        self.root = self._file.parent / _ARTIFACTS
+
+    def open(self) -> None:
+        if self.file.exists() and self._revision() != SCHEMA:
+            require_current_schema(self.uri)
         self.root.mkdir(parents=True, exist_ok=True)
+        with self.locked():
+            if not (self.file.exists() and self._revision()):
+                self._create()
+            self._follow_move()
+
+    def locked(self) -> FileLock:
+        return FileLock(self.root / ".lock")
 
     @contextmanager
-    def locked(self) -> Iterator[None]:
-        with FileLock(self.root / ".lock"):
-            yield
+    def _transaction(self) -> Iterator[sqlite3.Connection]:
+        # With mode=rw a database that has been deleted is an error, and is not made anew.
+        connection = sqlite3.connect(f"{self.file.as_uri()}?mode=rw", uri=True, timeout=60)
+        with closing(connection), connection:
+            yield connection
 
-    def create(self) -> None:
+    def _revision(self) -> str | None:
+        with self._transaction() as database:
+            if not database.execute("SELECT 1 FROM sqlite_master WHERE name = 'alembic_version'").fetchone():
+                return None
+            return database.execute("SELECT max(version_num) FROM alembic_version").fetchone()[0]
+
+    def _create(self) -> None:
         """Build it under another name: a process killed halfway must not leave half a schema."""
-        if self._file.exists():
-            return
-        draft = Path(f"{self._file}.{now()}.new")
+        draft, journal = Path(f"{self.file}.new"), Path(f"{self.file}.new-journal")
         try:
-            build_database(draft, self.root)
-            draft.rename(self._file)
+            draft.unlink(missing_ok=True)
+            journal.unlink(missing_ok=True)
+            build_database(f"sqlite:///{quote(str(draft))}", location(self.root))
+            draft.replace(self.file)
         finally:
             draft.unlink(missing_ok=True)
 
-    def follow_move(self) -> None:
+    def _follow_move(self) -> None:
         """MLflow stores absolute paths. Point them at this folder, if the project was moved or copied."""
-        tags = models.SqlExperimentTag
-        ours: Any = sql.select(models.SqlExperiment.artifact_location).join(tags).where(tags.key == OURS)
-        with self._engine.begin() as connection:
-            our_places = set(connection.scalars(ours))
-            for attribute in _PATH_COLUMNS:
-                column = attribute.class_.__table__.c[attribute.key]
-                here = location(self.root) + "/"
-                elsewhere = sql.select(*column.table.primary_key, column).where(
-                    column.contains(f"/{_ARTIFACTS}/"), sql.func.substr(column, 1, len(here)) != here
-                )
-                for *key, old in connection.execute(elsewhere).all():
+        here = location(self.root) + "/"
+        with self._transaction() as database:
+            ours = "SELECT artifact_location FROM experiments JOIN experiment_tags USING (experiment_id)"
+            our_places = {place for (place,) in database.execute(f"{ours} WHERE key = ?", [OURS])}
+            if not our_places:
+                return
+            for table, column in _PATH_COLUMNS.items():
+                elsewhere = f"instr({column}, '/{_ARTIFACTS}/') AND instr({column}, ?) != 1"
+                rows = database.execute(f"SELECT rowid, {column} FROM {table} WHERE {elsewhere}", [here])
+                for row, old in rows.fetchall():
                     new = self.root / unquote(old.rpartition(f"/{_ARTIFACTS}/")[2])
                     if old in our_places or new.exists():
-                        row = [
-                            part == value for part, value in zip(column.table.primary_key, key, strict=True)
-                        ]
-                        connection.execute(column.table.update().where(*row).values({column: location(new)}))
+                        update = f"UPDATE {table} SET {column} = ? WHERE rowid = ?"
+                        database.execute(update, [location(new), row])
 
-    def insert(self, experiment_id: str, run_id: str, folder: Path, record: Record) -> None:
-        """A whole ended run in one transaction. The client takes five, and ten times as long."""
-        run, ended = {"run_uuid": run_id}, now()
-        tags = record.tags | {"mlflow.runName": record.name}
-        metrics = [
-            run | {"key": key, "value": value, "timestamp": ended, "step": 0, "is_nan": False}
-            for key, value in record.metrics.items()
-        ]
-        info = {
-            "name": record.name,
-            "experiment_id": int(experiment_id),
-            "artifact_uri": location(folder),
-            "status": record.status,
-            "start_time": record.started,
-            "end_time": ended,
+    def experiment(self, title: str) -> Experiment | None:
+        columns = "CAST(experiment_id AS TEXT), artifact_location, lifecycle_stage = 'active'"
+        with self._transaction() as database:
+            row = database.execute(f"SELECT {columns} FROM experiments WHERE name = ?", [title]).fetchone()
+        return Experiment(*row) if row else None
+
+    def begin(self, experiment: Experiment, record: Record) -> LoggedRun:
+        run = self.new_run(experiment, record)
+        self.insert(run, Record(name=record.name, status="RUNNING", tags=record.tags))
+        return run
+
+    def new_run(self, experiment: Experiment, record: Record) -> LoggedRun:
+        """An id and a place for files. Nothing is written yet."""
+        run_id = uuid.uuid4().hex
+        return LoggedRun(
+            id=run_id,
+            name=record.name,
+            started=record.started,
+            experiment_id=experiment.id,
+            artifact_uri=f"{experiment.location}/{run_id}/artifacts",
+        )
+
+    def insert(self, run: LoggedRun, record: Record) -> None:
+        row = {
+            "run_uuid": run.id,
+            "name": run.name,
+            "experiment_id": int(run.experiment_id),
+            "artifact_uri": run.artifact_uri,
+            "start_time": run.started,
+            "lifecycle_stage": "active",
             "user_id": "unknown",
-        }
-        rows: dict[Any, list[Any]] = {
-            models.SqlRun: [run | info],
-            models.SqlTag: [run | {"key": key, "value": value} for key, value in tags.items()],
-            models.SqlParam: [
-                run | {"key": key, "value": value} for key, value in record.param_texts().items()
-            ],
-            models.SqlMetric: metrics,
-            models.SqlLatestMetric: metrics,
-        }
-        with self._engine.begin() as connection:
-            connection.exec_driver_sql("PRAGMA busy_timeout = 60000")
-            for table, values in rows.items():
-                if values:
-                    connection.execute(table.__table__.insert(), values)
+            "source_type": "UNKNOWN",
+        } | dict.fromkeys(["source_name", "entry_point_name", "source_version"], "")
+        with self._transaction() as database:
+            _put(database, "runs", [row])
+            _update(database, run, record)
+
+    def write(self, run: LoggedRun, record: Record) -> None:
+        with self._transaction() as database:
+            _update(database, run, record)
+
+    def runs(self, key: str | None, status: str | None, trials: bool) -> list[LoggedRun]:
+        chosen = f"""runs WHERE lifecycle_stage = 'active' AND (:status IS NULL OR status = :status)
+            AND run_uuid IN (SELECT run_uuid FROM tags WHERE key = '{KIND}' AND (:trials OR value != 'trial'))
+            AND (:key IS NULL OR run_uuid IN (SELECT run_uuid FROM tags WHERE key = '{KEY}' AND value = :key))
+        """
+        wanted = {"key": key, "status": status, "trials": trials}
+        columns = "run_uuid, name, start_time, CAST(experiment_id AS TEXT), artifact_uri, status"
+        with self._transaction() as database:
+            database.execute("BEGIN")  # so that all four queries see the same runs
+            rows = database.execute(f"SELECT {columns} FROM {chosen} ORDER BY start_time DESC", wanted)
+            runs = {row[0]: LoggedRun(*row) for row in rows}
+            for table, field in (("params", "params"), ("latest_metrics", "metrics"), ("tags", "tags")):
+                theirs = f"run_uuid IN (SELECT run_uuid FROM {chosen})"
+                values = database.execute(f"SELECT run_uuid, key, value FROM {table} WHERE {theirs}", wanted)
+                for run_id, name, value in values:
+                    getattr(runs[run_id], field)[name] = value
+        return list(runs.values())
+
+
+def _update(database: sqlite3.Connection, run: LoggedRun, record: Record) -> None:
+    ended = None if record.status == "RUNNING" else now()
+    database.execute(
+        "UPDATE runs SET status = ?, end_time = ? WHERE run_uuid = ?", [record.status, ended, run.id]
+    )
+    # Somebody may delete these in the UI while we work.
+    deleted = """SELECT 1 FROM runs JOIN experiments USING (experiment_id) WHERE run_uuid IN (?, ?)
+        AND 'deleted' IN (runs.lifecycle_stage, experiments.lifecycle_stage)"""
+    if database.execute(deleted, [run.id, record.tags.get(PARENT)]).fetchone():
+        raise TrackingError("the run or its experiment was deleted while it was being logged")
+
+    def rows(values: Mapping[str, Any]) -> list[dict[str, Any]]:
+        return [{"run_uuid": run.id, "key": key, "value": value} for key, value in values.items()]
+
+    _put(database, "tags", rows(record.tags | {"mlflow.runName": run.name}))
+    _put(database, "params", rows(record.param_texts()))
+    metrics = rows(record.metrics)
+    for row in metrics:  # SQLite has no NaN, so MLflow writes 0 and a flag
+        is_nan = math.isnan(row["value"])
+        row.update(value=0.0 if is_nan else float(row["value"]), is_nan=is_nan, timestamp=ended, step=0)
+    _put(database, "metrics", metrics)
+    _put(database, "latest_metrics", metrics)
+
+
+def _put(database: sqlite3.Connection, table: str, rows: list[dict[str, Any]]) -> None:
+    if rows:
+        columns, marks = ", ".join(rows[0]), ", ".join(f":{column}" for column in rows[0])
+        database.executemany(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({marks})", rows)

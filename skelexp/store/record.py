@@ -17,6 +17,12 @@ KEY = "skelexp.key"
 TRIAL = "skelexp.trial"
 ERROR = "skelexp.error"
 SYNTHETIC = "skelexp.synthetic"
+CHECKSUMS = "skelexp.checksums"
+"""Of a run's files, so that one which was edited later does not pass for its result."""
+SHORT_ID = "skelexp.id"
+"""The eight characters that we print. MLflow searches for whole ids only."""
+PROCESS = "skelexp.process"
+OURS = "skelexp.experiment"
 PARENT = "mlflow.parentRunId"
 
 
@@ -26,10 +32,32 @@ def now() -> int:
 
 @dataclass(frozen=True)
 class LazyFile:
-    """A file that many runs have in common. It is made once for each key, piece by piece."""
+    """A file that is made piece by piece as it is written. Trials with the same key have the same file."""
 
     key: Hashable
     make: Callable[[], Iterable[bytes]]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    id: str
+    location: str
+    active: bool
+
+
+@dataclass(frozen=True)
+class LoggedRun:
+    """A run as a store holds it."""
+
+    id: str
+    name: str
+    started: int
+    experiment_id: str
+    artifact_uri: str
+    status: str = "RUNNING"
+    params: dict[str, str] = field(default_factory=dict)
+    metrics: dict[str, float] = field(default_factory=dict)
+    tags: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(kw_only=True)

@@ -21,7 +21,7 @@ _FOLDER = "mlflow_model"
 
 def register(run: StoredRun, name: str, modules: Sequence[ModuleType] = ()) -> str:
     """The model's version under that name. Registering a run again gives the version that it has."""
-    store, client = run.store, run.store.client
+    store, client = run.store, run.store.client.mlflow
     with store.guard():
         versions = client.search_model_versions(f"run_id = '{run.id}'")
         for known in versions:
@@ -36,7 +36,7 @@ def register(run: StoredRun, name: str, modules: Sequence[ModuleType] = ()) -> s
         except MlflowException as error:
             if error.error_code != "RESOURCE_ALREADY_EXISTS":
                 raise
-        source, tags = f"{run.run.info.artifact_uri}/{_FOLDER}", {SYNTHETIC: str(run.synthetic).lower()}
+        source, tags = f"{run.run.artifact_uri}/{_FOLDER}", {SYNTHETIC: str(run.synthetic).lower()}
         return str(client.create_model_version(name, source, run.id, tags).version)
 
 

@@ -8,59 +8,82 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from skelexp.errors import TrackingError
+from skelexp.model.file import MODEL_FILE
+from skelexp.progress import announce
 from skelexp.store.connection import open_store
-from skelexp.store.files import scratch_folder
-from skelexp.store.record import KEY, KIND, SYNTHETIC
+from skelexp.store.files import checksum, scratch_folder
+from skelexp.store.record import CHECKSUMS, KIND, SYNTHETIC, LoggedRun
 
 if TYPE_CHECKING:
-    from mlflow.entities import Run
-
     from skelexp.store.store import Store
 
 RESULT_FILE = "result.json"
-_RESULTS = f"tags.`{KIND}` != 'trial' AND attributes.status = 'FINISHED'"
 
 
 @dataclass(frozen=True)
 class StoredRun:
     store: "Store"
-    run: "Run"
+    run: LoggedRun
 
     @property
     def id(self) -> str:
-        return self.run.info.run_id
+        return self.run.id
 
     @property
     def name(self) -> str:
-        return self.run.info.run_name
+        return self.run.name
 
     @property
     def params(self) -> dict[str, str]:
-        return self.run.data.params
+        return self.run.params
 
     @property
     def metrics(self) -> dict[str, float]:
-        return self.run.data.metrics
+        return self.run.metrics
+
+    @property
+    def tags(self) -> dict[str, str]:
+        return self.run.tags
 
     @property
     def synthetic(self) -> bool:
-        return self.run.data.tags.get(SYNTHETIC) == "true"
+        return self.tags.get(SYNTHETIC) == "true"
 
     @property
     def data_and_split(self) -> tuple[str, str]:
         """Scores can be compared only between runs on the same data and split."""
         return self.params["dataset.fingerprint"], self.params["protocol"]
 
+    @property
+    def folder(self) -> Path | None:
+        """Where its files are, if on this machine's disk."""
+        return self.store.folder(self.run.artifact_uri)
+
+    @cached_property
+    def _downloads(self) -> Path:
+        return scratch_folder()
+
     def path(self, name: str) -> Path:
-        """An artifact on this machine's disk, downloaded if need be. Do not change it."""
-        folder = self.store.folder(self.run.info.artifact_uri)
-        if folder is None:
-            folder = scratch_folder()
+        """One of its files as it was logged, downloaded if need be. Do not change it."""
+        folder = self.folder or self._downloads
+        if not (self.folder or (folder / name).exists()):
             with self.store.guard():
-                self.store.client.download_artifacts(self.id, name, str(folder))
+                self.store.client.mlflow.download_artifacts(self.id, name, str(folder))
         if not (folder / name).is_file():
             raise TrackingError(f"run {self.id} has no file {name} in {folder}")
+        logged = json.loads(self.tags.get(CHECKSUMS, "{}")).get(name)
+        if logged and logged != checksum(folder / name):
+            raise TrackingError(
+                f"{folder / name} is damaged, or was changed after run {self.id[:8]} logged it"
+            )
         return folder / name
+
+    def has(self, *names: str) -> bool:
+        """Whether these files are still there, and unchanged."""
+        try:
+            return all(map(self.path, names))
+        except TrackingError:
+            return False
 
     @cached_property
     def result(self) -> dict[str, Any]:
@@ -74,8 +97,19 @@ class StoredRun:
 def finished_runs(key: str | None = None) -> list[StoredRun]:
     """Single runs and studies, newest first; with a key, only those of that data, config and version."""
     store = open_store(create=key is not None)
-    where = _RESULTS + (f" AND tags.`{KEY}` = '{key}'" if key else "")
-    return [StoredRun(store, run) for run in store.search(where)]
+    return [StoredRun(store, run) for run in store.runs(key=key, status="FINISHED")]
+
+
+def with_results(runs: list[StoredRun]) -> list[StoredRun]:
+    """Those whose result can still be read. The others are named on standard error."""
+    whole = []
+    for run in runs:
+        try:
+            if run.result:
+                whole.append(run)
+        except TrackingError as error:
+            announce(f"Left out: {error}")
+    return whole
 
 
 def is_run_reference(text: str) -> bool:
@@ -85,20 +119,25 @@ def is_run_reference(text: str) -> bool:
 def find_run(reference: str) -> StoredRun:
     """By id or its start, or ``best``: the highest validation accuracy on the newest run's data and split."""
     runs = finished_runs()
-    if reference == "best":
-        # A score on synthetic data must not pass for a score on recordings.
-        runs = [run for run in runs if not run.synthetic] or runs
-        rivals = [run for run in runs if run.data_and_split == runs[0].data_and_split]
-        matches = sorted(rivals, key=lambda run: -run.metrics["cv_accuracy"])[:1]
-    else:
-        matches = [run for run in runs if run.id.startswith(reference)]
+    matches = _best(runs) if reference == "best" else [run for run in runs if run.id.startswith(reference)]
+    if len(matches) == 1:
+        return matches[0]
     store = open_store()
-    if not matches and re.fullmatch(r"[0-9a-f]{32}", reference):
+    if re.fullmatch(r"[0-9a-f]{32}", reference):
         with store.guard():  # deleted, as a study is once it has been extended
-            run = store.client.get_run(reference)
-        if run.info.status == "FINISHED" and run.data.tags.get(KIND) in ("run", "study"):
-            matches = [StoredRun(store, run)]
-    if len(matches) != 1:
-        problem = "several runs match" if matches else "no finished run or study matches"
-        raise TrackingError(f"{problem} '{reference}' in {store.shown}; `skelexp compare` lists them")
-    return matches[0]
+            run = store.client.run(reference)
+        if run.status == "FINISHED" and run.tags.get(KIND) in ("run", "study"):
+            return StoredRun(store, run)
+    problem = "several runs match" if matches else "no finished run or study matches"
+    raise TrackingError(f"{problem} '{reference}' in {store.shown}; `skelexp compare` lists them")
+
+
+def _best(runs: list[StoredRun]) -> list[StoredRun]:
+    # A score on synthetic data must not pass for a score on recordings.
+    runs = [run for run in runs if not run.synthetic] or runs
+    rivals = [run for run in runs if run.data_and_split == runs[0].data_and_split]
+    for run in sorted(rivals, key=lambda run: -run.metrics["cv_accuracy"]):
+        if run.has(MODEL_FILE):
+            return [run]
+        announce(f"Passed over run {run.id[:8]}, whose {MODEL_FILE} is missing or changed.")
+    return []

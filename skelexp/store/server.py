@@ -1,62 +1,70 @@
-"""A light MLflow UI on the loopback address."""
+"""MLflow's UI on the loopback address, in this process.
 
+``mlflow server`` would start four workers and a job runner: 3.3 GB and 18 s.
+"""
+
+import json
 import os
 import socket
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skelexp.errors import TrackingError
+from skelexp.store.client import import_mlflow
+from skelexp.store.view import COLUMNS, NO_TRIALS
+
+if TYPE_CHECKING:
+    from skelexp.store.store import Store
 
 HOST = "127.0.0.1"
 
+# The UI forgets a saved view on a reload or Back, but keeps what is in the browser's storage under this
+# key. Columns that the user has chosen stay.
+_DEFAULT_VIEW = """<script>
+for (const id of %(ids)s) {
+  const key = `MLflowLocalStorage-1.1-ExperimentPage-["${id}"]-ReactComponentState`;
+  const kept = JSON.parse(localStorage.getItem(key) || "{}");
+  if (!kept.selectedColumns?.some(column => column.startsWith("metrics."))) {
+    localStorage.setItem(key, JSON.stringify({...kept, ...%(view)s}));
+  }
+}
+</script>"""
 
-def _listening(port: int) -> bool:
-    with socket.socket() as probe:
-        return probe.connect_ex((HOST, port)) == 0
 
-
-def free_port(wanted: int | None) -> int:
-    """The wanted port, or the first free one from 5000 on."""
+def listen(wanted: int | None) -> socket.socket:
+    """On the wanted port, or the first free one from 5000 on."""
     for port in [wanted] if wanted else range(5000, 5100):
         try:
-            socket.create_server((HOST, port)).close()
-            return port
+            return socket.create_server((HOST, port))
         except (OSError, OverflowError) as error:
             reason = error
     raise TrackingError(f"cannot listen on port {port}: {reason}. Choose another with --port")
 
 
-@contextmanager
-def serving(uri: str, port: int) -> Iterator[subprocess.Popen[bytes]]:
-    # MLflow's defaults start four workers and a job runner: 3.3 GB and 18 s instead of 0.5 GB and 4 s.
-    command = [
-        sys.executable,
-        "-m",
-        "mlflow",
-        "server",
-        "--host",
-        HOST,
-        "--port",
-        str(port),
-        "--workers",
-        "1",
-    ]
-    settings = {"MLFLOW_BACKEND_STORE_URI": uri, "MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    with tempfile.TemporaryFile() as log:
-        server = subprocess.Popen(command, env=os.environ | settings, stdout=log, stderr=log)
-        try:
-            while not _listening(port):
-                if server.poll() is not None:
-                    log.seek(0)
-                    raise TrackingError(
-                        f"the MLflow UI did not start: {log.read()[-600:].decode(errors='replace')}"
-                    )
-                time.sleep(0.05)
-            yield server
-        finally:
-            server.terminate()
-            server.wait()
+def serve(store: "Store", listener: socket.socket, ready: Callable[[], None]) -> None:
+    """Until Ctrl-C."""
+    # As `mlflow server` passes them to its workers.
+    os.environ["_MLFLOW_SERVER_FILE_STORE"] = os.environ["_MLFLOW_SERVER_REGISTRY_STORE"] = store.uri
+    os.environ["_MLFLOW_SERVER_ARTIFACT_ROOT"] = str(
+        store.local.root if store.local else Path("mlruns").resolve()
+    )
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    import_mlflow()
+    import uvicorn
+    from mlflow.server import app as pages
+    from mlflow.server.fastapi_app import create_fastapi_app
+
+    def front_page() -> str:
+        ids = sorted({run.experiment_id for run in store.runs()})
+        view = {"selectedColumns": COLUMNS, "searchFilter": NO_TRIALS}
+        script = _DEFAULT_VIEW % {"ids": json.dumps(ids), "view": json.dumps(view)}
+        page = Path(str(pages.static_folder), "index.html").read_text(encoding="utf-8")
+        return page.replace("</head>", f"{script}</head>")
+
+    pages.view_functions["serve"] = front_page
+    server = uvicorn.Server(
+        uvicorn.Config(create_fastapi_app(), log_level="critical", timeout_graceful_shutdown=2)
+    )
+    ready()
+    server.run([listener])

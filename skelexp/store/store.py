@@ -1,159 +1,158 @@
-"""The MLflow store. It uses the client alone, which ``MLFLOW_RUN_ID`` cannot redirect."""
+"""The MLflow store: a SQLite file, or whatever else MLflow's client can reach."""
 
 import itertools
-import logging
+import json
 import re
-import uuid
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-
-from mlflow import MlflowClient
-from mlflow.entities import Experiment, Metric, Param, Run, RunTag
-from mlflow.exceptions import MlflowException
-from mlflow.utils.file_utils import local_file_uri_to_path
-from sqlalchemy.exc import SQLAlchemyError
+from urllib.parse import unquote, urlparse
 
 from skelexp.errors import TrackingError
-from skelexp.store.files import FileWriter, scratch_folder
+from skelexp.store.address import masked, without_secrets
+from skelexp.store.client import Client, require_current_schema
+from skelexp.store.files import TrialFiles, scratch_folder, write_files
 from skelexp.store.interrupts import uninterrupted
-from skelexp.store.local import OURS, LocalDatabase, location
-from skelexp.store.record import Record, now
-from skelexp.store.view import runs_page, view_tags
+from skelexp.store.local import LocalDatabase, location
+from skelexp.store.process import has_ended, this_process
+from skelexp.store.record import CHECKSUMS, ERROR, OURS, PROCESS, SHORT_ID, Experiment, LoggedRun, Record
+from skelexp.store.view import view_tags
+
+_DATABASES = ("postgresql", "mysql", "mssql")
+# Known by name, since importing their error classes would take seconds.
+_LIBRARIES = ("mlflow", "sqlalchemy", "alembic", "sqlite3", "urllib3")
 
 
 class Store:
     def __init__(self, uri: str) -> None:
-        self.uri = uri
-        self.shown = re.sub(r"//[^/@]+@", "//", uri)  # without a password
-        self._files = FileWriter()
-        self._experiments: dict[str, Experiment] = {}
-        # MLflow would log a traceback for each error that we go on to report in one line.
-        for name in ("mlflow", "urllib3"):
-            logging.getLogger(name).setLevel(logging.CRITICAL)
-        with self.guard():
-            self.local = LocalDatabase(uri) if uri.startswith("sqlite:") else None
-            with self.local.locked() if self.local else nullcontext():
-                if self.local:
-                    self.local.create()
-                self.client = MlflowClient(self.local.uri if self.local else uri)
-                if self.local:
-                    self.local.follow_move()
+        self.shown, self._secrets = without_secrets(uri)
+        self.local = LocalDatabase(uri) if uri.startswith("sqlite:") else None
+        self.uri = self.local.uri if self.local else uri
+        with self.guard(ValueError, TrackingError):
+            if self.local:
+                self.local.open()
+            elif uri.startswith(_DATABASES):
+                require_current_schema(uri)
+            self._backend = self.local or self.client
+        self._close_abandoned_runs()
+
+    @cached_property
+    def client(self) -> Client:
+        return Client(self.uri)
 
     @contextmanager
-    def guard(self) -> Iterator[None]:
+    def guard(self, *also: type[Exception]) -> Iterator[None]:
         """Around every use of the store. A statement cut short would keep SQLite locked against us."""
-        with uninterrupted() if self.uri.startswith("sqlite:") else nullcontext(), self.explained():
+        with uninterrupted() if self.local else nullcontext(), self.explained(*also):
             yield
 
     @contextmanager
-    def explained(self) -> Iterator[None]:
+    def explained(self, *also: type[Exception]) -> Iterator[None]:
         try:
             yield
-        except (MlflowException, SQLAlchemyError, OSError, ImportError) as error:
+        except Exception as error:
+            library = type(error).__module__.partition(".")[0]
+            if library not in _LIBRARIES and not isinstance(error, (OSError, ImportError, *also)):
+                raise
             cause: BaseException = error
             while (deeper := cause.__cause__ or cause.__context__) is not None:
                 cause = deeper
-            reason = (str(cause).strip() or type(cause).__name__).splitlines()[0]
-            raise TrackingError(f"cannot use the MLflow store {self.shown}: {reason}") from error
+            reason = masked((str(cause).strip() or type(cause).__name__).splitlines()[0], self._secrets)
+            raise TrackingError(f"cannot use the MLflow store {self.shown}: {reason}") from None
+
+    def _close_abandoned_runs(self) -> None:
+        for run in self.runs(status="RUNNING"):
+            if has_ended(run.tags.get(PROCESS, "")):
+                with suppress(TrackingError):  # a store that we may only read is still of use
+                    self.end(
+                        run, Record(name=run.name, status="KILLED", tags={ERROR: "its process was killed"})
+                    )
 
     def experiment(self, name: str) -> Experiment:
         """Made if need be. A deleted experiment keeps its name, so its successor is ``name (2)``."""
-        if name not in self._experiments:
-            with self.guard(), self.local.locked() if self.local else nullcontext():
-                titles = (name if n == 1 else f"{name} ({n})" for n in itertools.count(1))
-                found = (self.client.get_experiment_by_name(title) or self._create(title) for title in titles)
-                self._experiments[name] = next(each for each in found if each.lifecycle_stage == "active")
-        return self._experiments[name]
+        with self.guard(), self.local.locked() if self.local else nullcontext():
+            titles = (name if n == 1 else f"{name} ({n})" for n in itertools.count(1))
+            found = (self._backend.experiment(title) or self._create(title) for title in titles)
+            return next(each for each in found if each.active)
 
     def _create(self, title: str) -> Experiment:
         folder = location(self.local.root / re.sub(r"[^\w-]+", "_", title)[:80]) if self.local else None
-        try:
-            self.client.create_experiment(title, folder, {OURS: "true"} | view_tags())
-        except MlflowException as error:
-            if error.error_code != "RESOURCE_ALREADY_EXISTS":  # another machine was quicker
-                raise
-        created = self.client.get_experiment_by_name(title)
-        assert created
-        return created
+        return self.client.create_experiment(title, folder, {OURS: "true"} | view_tags())
 
-    def begin(self, experiment: str, record: Record) -> Run:
+    def begin(self, experiment: Experiment, record: Record) -> LoggedRun:
         with self.guard():
-            experiment_id = self.experiment(experiment).experiment_id
-            return self.client.create_run(experiment_id, record.started, record.tags, record.name)
+            return self._backend.begin(
+                experiment, replace(record, tags=record.tags | {PROCESS: this_process()})
+            )
 
-    def end(self, run: Run, record: Record) -> None:
+    def reopen(self, run: LoggedRun) -> None:
+        """Go on with a run that was stopped."""
+        with self.guard():
+            self._backend.write(run, Record(name=run.name, status="RUNNING", tags={PROCESS: this_process()}))
+            if ERROR in run.tags:
+                self.client.delete_tag(run, ERROR)
+
+    def end(self, run: LoggedRun, record: Record) -> LoggedRun:
         """Log all that the record holds. A run that cannot be written whole is marked FAILED."""
         with self.guard():
             try:
                 with self.explained():
-                    self._write_files(run, record)
-                    self._write_values(run, record)
+                    tags = record.tags | {SHORT_ID: run.id[:8]} | self._write_files(run, record)
+                    record = replace(record, tags=tags)
+                    self._backend.write(run, record)
             except BaseException as error:
                 failure = Record(name=record.name)
                 failure.fail(error)
                 with suppress(TrackingError), self.explained():
-                    self._write_values(run, failure)
+                    self._backend.write(run, failure)
                 raise
+        return replace(
+            run, status=record.status, params=record.param_texts(), metrics=record.metrics, tags=record.tags
+        )
 
-    def log(self, experiment: str, record: Record) -> Run:
+    def log(self, experiment: str, record: Record) -> LoggedRun:
         with self.guard():
-            run = self.begin(experiment, record)
-            self.end(run, record)
-        return run
+            return self.end(self.begin(self.experiment(experiment), record), record)
 
-    def log_quickly(self, experiment: str, record: Record) -> None:
-        """For the many small runs of a search."""
-        home = self.experiment(experiment)
-        folder = self.folder(home.artifact_location)
-        if not (self.local and folder):
-            self.log(experiment, record)
+    def log_trial(self, experiment: Experiment, record: Record, files: TrialFiles) -> None:
+        """In one transaction, where the store and its files are on this machine."""
+        run = self.local.new_run(experiment, record) if self.local else None
+        folder = self.folder(run.artifact_uri) if run else None
+        if not (self.local and run and folder):
+            self.end(self.begin(experiment, record), record)
             return
-        run_id = uuid.uuid4().hex
         with self.guard():
-            self._files.write(folder / run_id / "artifacts", record.files)
-            self.local.insert(home.experiment_id, run_id, folder / run_id / "artifacts", record)
+            try:
+                files.write(folder, record.files)
+                self.local.insert(run, replace(record, tags=record.tags | {SHORT_ID: run.id[:8]}))
+            except Exception:
+                shutil.rmtree(folder.parent, ignore_errors=True)
+                raise
 
     def folder(self, uri: str) -> Path | None:
         """Where artifacts are, if on this machine's disk."""
-        on_disk = uri.startswith("file:") or Path(uri).is_absolute()
-        return Path(local_file_uri_to_path(uri)) if on_disk else None
+        if uri.startswith("file:"):
+            return Path(unquote(urlparse(uri).path))
+        return Path(uri) if Path(uri).is_absolute() else None
 
-    def reuse_files_of(self, runs: list[Run]) -> None:
-        with self.guard():
-            self._files.adopt(filter(None, (self.folder(run.info.artifact_uri) for run in runs)))
-
-    def _write_files(self, run: Run, record: Record) -> None:
+    def _write_files(self, run: LoggedRun, record: Record) -> dict[str, str]:
+        """Returns the tag that holds their checksums."""
         if not record.files:
-            return
-        folder = self.folder(run.info.artifact_uri)
-        staging = folder or scratch_folder()
-        self._files.write(staging, record.files)
-        if not folder:
-            self.client.log_artifacts(run.info.run_id, str(staging))
+            return {}
+        if folder := self.folder(run.artifact_uri):
+            checksums = write_files(folder, record.files)
+        else:
+            checksums = write_files(staging := scratch_folder(), record.files)
+            self.client.mlflow.log_artifacts(run.id, str(staging))
+            shutil.rmtree(staging)
+        return {CHECKSUMS: json.dumps(checksums)}
 
-    def _write_values(self, run: Run, record: Record) -> None:
-        self.client.log_batch(
-            run.info.run_id,
-            [Metric(key, value, now(), 0) for key, value in record.metrics.items()],
-            [Param(key, value) for key, value in record.param_texts().items()],
-            [RunTag(key, value) for key, value in record.tags.items()],
-            synchronous=True,
-        )
-        self.client.set_terminated(run.info.run_id, record.status)
-
-    def runs_page(self) -> str:
+    def runs(
+        self, *, key: str | None = None, status: str | None = None, trials: bool = False
+    ) -> list[LoggedRun]:
+        """Our runs and studies that are not deleted, newest first."""
         with self.guard():
-            return runs_page(self.client)
-
-    def search(self, where: str, experiment: str | None = None) -> list[Run]:
-        """Active runs, newest first. ``where`` is in MLflow's filter language; keep users' text out of it."""
-        with self.guard():
-            homes = [self.experiment(experiment)] if experiment else self.client.search_experiments()
-            ids = [home.experiment_id for home in homes]
-            page = self.client.search_runs(ids, where, max_results=5000)
-            runs = list(page)
-            while page.token:
-                page = self.client.search_runs(ids, where, max_results=5000, page_token=page.token)
-                runs += page
-        return runs
+            return self._backend.runs(key, status, trials)

@@ -9,13 +9,25 @@ from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
+from skelexp.model.file import MODEL_FILE
 from skelexp.progress import announce
-from skelexp.store.record import ERROR, KEY, KIND, PARENT, TRIAL, Record
-from skelexp.store.runs import StoredRun
+from skelexp.store.files import TrialFiles
+from skelexp.store.record import (
+    CHECKSUMS,
+    ERROR,
+    KEY,
+    KIND,
+    PARENT,
+    PROCESS,
+    SHORT_ID,
+    TRIAL,
+    LoggedRun,
+    Record,
+)
+from skelexp.store.runs import RESULT_FILE, StoredRun
+from skelexp.wording import counted
 
 if TYPE_CHECKING:
-    from mlflow.entities import Run
-
     from skelexp.store.store import Store
 
 
@@ -36,65 +48,72 @@ def sole_owner(store: "Store", key: str) -> Iterator[None]:
 
 
 class StudyLog:
-    parent: "Run"
+    parent: LoggedRun
 
     def __init__(self, store: "Store", experiment: str, key: str) -> None:
-        self._store, self._experiment, self._key = store, experiment, key
-        runs = store.search(f"tags.`{KEY}` = '{key}'", experiment)
-        self._parents = [run for run in runs if run.data.tags[KIND] == "study"]
-        self._trials = [run for run in runs if run.data.tags[KIND] == "trial"]
+        self._store, self._experiment, self._key = store, store.experiment(experiment), key
+        self._files = TrialFiles()
+        runs = [run for run in store.runs(key=key, trials=True) if run.experiment_id == self._experiment.id]
+        self._parents = [run for run in runs if run.tags[KIND] == "study"]
+        trials = [run for run in runs if run.tags[KIND] == "trial"]
         # A trial that was cut off while being logged, or that the store could not take, is run again.
-        self._cut_off = [run for run in self._trials if not _ended(run)]
-        self._trials = [run for run in self._trials if _ended(run)]
+        self._cut_off = [run for run in trials if not _ended(run)]
+        self._trials = [run for run in trials if _ended(run)]
 
     def history(self) -> list[dict[str, Any]]:
         """What each ended trial stored in its ``TRIAL`` tag."""
-        return [json.loads(run.data.tags[TRIAL]) for run in self._trials]
+        return [json.loads(run.tags[TRIAL]) for run in self._trials]
 
     def finished(self, trials: int) -> StoredRun | None:
-        """The study's result, if it has one from at least so many trials."""
+        """The study's result, if it has one from at least so many trials, and has lost no trial or file."""
         for run in self._parents[:1]:
-            if run.info.status == "FINISHED" and int(run.data.params["search.trials"]) >= trials:
-                return StoredRun(self._store, run)
+            stored = StoredRun(self._store, run)
+            if run.status == "FINISHED" and int(run.params["search.trials"]) >= trials:
+                if deleted := max(int(run.metrics["n_trials"]) - len(self._trials), 0):
+                    announce(
+                        f"Deleted since this search ended, and so run again: {counted(deleted, 'trial')}."
+                    )
+                elif stored.has(MODEL_FILE, RESULT_FILE):
+                    return stored
         return None
 
     def resume(self, record: Record) -> None:
         """Go on under the newest parent, or a new one if that holds a result: params cannot change."""
-        store, client = self._store, self._store.client
+        store = self._store
         with store.guard():
-            if self._parents and not self._parents[0].data.params:
+            if self._parents and not self._parents[0].params:
                 self.parent = self._parents[0]
-                client.update_run(self.parent.info.run_id, "RUNNING")
-                if ERROR in self.parent.data.tags:
-                    client.delete_tag(self.parent.info.run_id, ERROR)
+                store.reopen(self.parent)
             else:
                 for run in self._parents[:1]:  # the user's own tags and description move along
-                    record.tags = run.data.tags | record.tags | {"mlflow.runName": record.name}
-                    record.tags.pop(ERROR, None)
+                    stale = (CHECKSUMS, ERROR, PROCESS, SHORT_ID, "mlflow.runName")
+                    record.tags = {
+                        key: text for key, text in run.tags.items() if key not in stale
+                    } | record.tags
                 self.parent = store.begin(self._experiment, record)
             for run in self._trials:
-                if run.data.tags.get(PARENT) != self.parent.info.run_id:
-                    client.set_tag(run.info.run_id, PARENT, self.parent.info.run_id)
+                if run.tags.get(PARENT) != self.parent.id:
+                    store.client.mlflow.set_tag(run.id, PARENT, self.parent.id)
             self._retire(self._cut_off)
-        store.reuse_files_of(self._trials)
+            self._files.adopt(filter(None, (store.folder(run.artifact_uri) for run in self._trials)))
 
     def add(self, trial: Record) -> None:
-        trial.tags |= {KIND: "trial", KEY: self._key, PARENT: self.parent.info.run_id}
-        self._store.log_quickly(self._experiment, trial)
+        trial.tags |= {KIND: "trial", KEY: self._key, PARENT: self.parent.id}
+        self._store.log_trial(self._experiment, trial, self._files)
 
     def end(self, record: Record) -> None:
         with self._store.guard():
-            self._store.end(self.parent, record)
+            self.parent = self._store.end(self.parent, record)
             if record.status == "FINISHED":  # until now, an earlier result was the best there was
-                self._retire([run for run in self._parents if run is not self.parent])
+                self._retire([run for run in self._parents if run.id != self.parent.id])
 
-    def _retire(self, runs: list["Run"]) -> None:
+    def _retire(self, runs: list[LoggedRun]) -> None:
         for run in runs:
-            if run.info.status == "RUNNING":
-                self._store.client.set_terminated(run.info.run_id, "KILLED")
-            self._store.client.delete_run(run.info.run_id)
+            if run.status == "RUNNING":
+                self._store.end(run, Record(name=run.name, status="KILLED"))
+            self._store.client.mlflow.delete_run(run.id)
 
 
-def _ended(trial: "Run") -> bool:
-    failed_by_itself = trial.info.status == "FAILED" and json.loads(trial.data.tags[TRIAL])["error"]
-    return trial.info.status == "FINISHED" or bool(failed_by_itself)
+def _ended(trial: LoggedRun) -> bool:
+    failed_by_itself = trial.status == "FAILED" and json.loads(trial.tags[TRIAL])["error"]
+    return trial.status == "FINISHED" or bool(failed_by_itself)

@@ -1,31 +1,35 @@
-"""Where the UI opens: the newest run's experiment, as a table with the scores in it."""
+"""What MLflow's table of runs shows: the scores and the settings behind them, and no trials."""
 
 import json
+from urllib.parse import quote
 
-from mlflow import MlflowClient
-
+from skelexp.classifiers.members import TUNED
 from skelexp.store.record import KIND, now
 
-_TAG = "mlflow.sharedViewState."
-_COLUMNS = ["metrics.`cv_accuracy`", "metrics.`test_accuracy`", "params.`representation.bins`"]
+COLUMNS = [
+    *(f"metrics.`{name}`" for name in ("test_accuracy", "cv_accuracy")),
+    *(f"params.`{key}`" for key in ("protocol", "representation.bins", *TUNED)),
+]
+NO_TRIALS = f'tags.`{KIND}` != "trial"'
+
 _VIEWS = {
-    "scores": {"selectedColumns": _COLUMNS},
-    "no-trials": {"selectedColumns": _COLUMNS, "searchFilter": f'tags.`{KIND}` != "trial"'},
+    "scores": {"selectedColumns": COLUMNS},
+    "no-trials": {"selectedColumns": COLUMNS, "searchFilter": NO_TRIALS},
 }
 
 
 def view_tags() -> dict[str, str]:
-    """For a new experiment. A link cannot name columns, but it can name a saved view, which is a tag."""
-    return {
-        _TAG + name: json.dumps({"name": name, "createdAt": now(), "state": json.dumps(state)})
+    """For a new experiment: it opens on its runs rather than on the GenAI page, and has saved views."""
+    views = {
+        f"mlflow.sharedViewState.{name}": json.dumps(
+            {"name": name, "createdAt": now(), "state": json.dumps(state)}
+        )
         for name, state in _VIEWS.items()
     }
+    return views | {"mlflow.experimentKind": "custom_model_development"}
 
 
-def runs_page(client: MlflowClient) -> str:
-    """What follows the UI's address. Its front page is an empty GenAI view."""
-    homes = {each.experiment_id: each for each in client.search_experiments()}
-    runs = client.search_runs(list(homes), f"tags.`{KIND}` != ''", max_results=1)
-    newest = runs[0].info.experiment_id if runs else "0"
-    page = f"/#/experiments/{newest}/runs?workflowType=machine_learning"
-    return f"{page}&viewStateShareKey=scores" if runs and f"{_TAG}scores" in homes[newest].tags else page
+def runs_page(experiment_id: str, *, our_server: bool) -> str:
+    """What follows the UI's address. A link cannot name columns: our server or a saved view does."""
+    page = f"/#/experiments/{experiment_id}/runs?workflowType=machine_learning"
+    return f"{page}&searchFilter={quote(NO_TRIALS)}" if our_server else f"{page}&viewStateShareKey=no-trials"

@@ -6,7 +6,10 @@ import signal
 import socket
 import subprocess
 import sys
-from contextlib import contextmanager
+import threading
+from contextlib import closing, contextmanager
+from http.client import HTTPConnection
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -14,6 +17,7 @@ from project import Project, free_port, wait_until
 
 pytestmark = pytest.mark.slow
 
+OF_ONE_RUN = ("mlflow.parentRunId", "skelexp.id", "skelexp.process", "skelexp.checksums")
 SEARCH = ["-m", "search=optuna", "search.trials=5"]
 
 
@@ -90,7 +94,7 @@ def test_a_trial_reads_the_same_from_a_local_store_as_from_a_server(remote, tmp_
     for project in (local, remote):
         project.run(*SEARCH)
         run = project.client().get_run(project.runs("trial")[0].info.run_id)
-        tags = {key: value for key, value in run.data.tags.items() if key != "mlflow.parentRunId"}
+        tags = {key: value for key, value in run.data.tags.items() if key not in OF_ONE_RUN}
         history = [
             metric.value for metric in project.client().get_metric_history(run.info.run_id, "cv_accuracy")
         ]
@@ -100,11 +104,62 @@ def test_a_trial_reads_the_same_from_a_local_store_as_from_a_server(remote, tmp_
     assert seen[0] == seen[1]
 
 
+class Flaky(BaseHTTPRequestHandler):
+    """Passes requests on, but answers 503 to some writes: before they are made, or after."""
+
+    def relay(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        faults = self.server.faults.get(self.path.rpartition("mlflow/")[2], [])
+        fault = faults.pop(0) if faults else None
+        status, answer = 503, b"busy"
+        if fault != "before":
+            with closing(HTTPConnection(self.server.target)) as target:
+                target.request(
+                    self.command, self.path, body, {"Content-Type": self.headers.get("Content-Type", "")}
+                )
+                response = target.getresponse()
+                if fault != "after":
+                    status, answer = response.status, response.read()
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(answer)))
+        self.end_headers()
+        self.wfile.write(answer)
+
+    do_GET = do_POST = do_PUT = relay
+
+    def log_message(self, *args):
+        pass
+
+
+def test_a_server_that_fails_now_and_then_loses_and_doubles_no_trial(remote, server):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Flaky) as proxy:
+        proxy.target = server.removeprefix("http://")
+        proxy.faults = {
+            "experiments/create": ["after"],
+            "runs/create": ["before", None, "after", None, "before"],
+            "runs/log-batch": [None, "before"],
+        }
+        threading.Thread(target=proxy.serve_forever, daemon=True).start()
+        remote.run(*SEARCH, env={"MLFLOW_TRACKING_URI": f"http://127.0.0.1:{proxy.server_port}"})
+        proxy.shutdown()
+    assert not any(proxy.faults.values())
+    assert [run.info.status for run in remote.runs()] == ["FINISHED"] * 6
+
+
 def test_a_bare_mlflow_ui_finds_the_runs(project):
     output = project.run()
     with mlflow(["ui"], project) as address:
         project.env["MLFLOW_TRACKING_URI"] = address
         assert project.runs()[0].info.run_id in output
+
+
+def expect_scores(page, run):
+    expect(page.get_by_text("2 matching runs")).to_be_visible()
+    expect(page.get_by_text("trial 4")).to_have_count(0)
+    for column in ("test_accuracy", "cv_accuracy", "protocol", "svm.C", "svm.gamma"):
+        expect(page.locator(".ag-header-cell", has_text=column)).to_be_visible()
+    score = str(run.data.metrics["test_accuracy"])[:4]
+    expect(page.locator(".ag-cell", has_text=score).first).to_be_visible()
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
@@ -123,14 +178,23 @@ def test_the_ui_shows_runs_their_comparison_and_the_confusion_matrix(project):
             )
             expect.set_options(timeout=60_000)
             page.goto(link)
-            expect(page.get_by_text("hod search (synthetic)")).to_be_visible()
-            expect(page.get_by_text("test_accuracy")).to_be_visible()
-            expect(page.get_by_text("trial 4")).to_have_count(0)
-            page.locator(".ag-cell", has_text="hod search").get_by_role("button").click()
+            expect(page.get_by_text(study.info.run_name)).to_be_visible()
+            expect_scores(page, single)
+            page.reload()
+            expect_scores(page, single)
+            page.get_by_role("link", name=single.info.run_name).click()
+            expect(page.get_by_text(single.info.run_id)).to_be_visible()
+            page.go_back()
+            expect_scores(page, single)
+            search = page.get_by_role("combobox").first
+            search.fill(f'tags.skelexp.id = "{single.info.run_id[:8]}"')
+            search.press("Enter")
+            expect(page.get_by_text("1 matching run")).to_be_visible()
+            search.fill("")
+            search.press("Enter")
+            expect(page.get_by_text("7 matching runs")).to_be_visible()
+            page.locator(".ag-cell", has_text=study.info.run_name).get_by_role("button").click()
             expect(page.get_by_text("trial 4")).to_be_visible()
-            page.get_by_role("button", name="scores").click()
-            page.get_by_text("no-trials").click()
-            expect(page.get_by_text("2 matching runs")).to_be_visible()
             home, experiment = link.partition("#")[0], single.info.experiment_id
             page.goto(
                 f'{home}#/compare-runs?runs=["{single.info.run_id}","{study.info.run_id}"]&experiments=["{experiment}"]'

@@ -10,11 +10,16 @@ import sys
 import pytest
 from project import Project, files, free_port
 
+from skelexp.store.connection import open_store
+from skelexp.store.record import Record
+
 QUICK = ["svm.C=8", "svm.gamma=0.5"]
 SEARCH = ["-m", "search=optuna", "search.trials=30"]
 
 
-@pytest.mark.parametrize(("arguments", "runs"), [(QUICK, 4), (SEARCH, 31)])
+@pytest.mark.parametrize(
+    ("arguments", "runs"), [(QUICK, 4), pytest.param(SEARCH, 31, marks=pytest.mark.slow)]
+)
 def test_four_processes_start_on_an_empty_folder(project, arguments, runs):
     processes = [project.start(*arguments) for _ in range(4)]
     assert [(process.communicate()[1].count("error"), process.returncode) for process in processes] == [
@@ -62,21 +67,41 @@ def test_collecting_a_deleted_trial_spares_the_files_that_it_shared(project):
 
 
 INTERRUPTING = """
-import os, signal, sys
-from sqlalchemy import Engine, event
+import os, signal, sqlite3, sys
 from skelexp.cli.main import main
 
 number, pending = int(sys.argv.pop(1)), [sys.argv.pop(1)]
 
-@event.listens_for(Engine, "after_cursor_execute")
-def interrupt(connection, cursor, statement, *rest):
-    if pending and statement.startswith(f"INSERT INTO {pending[0]} "):
-        pending.clear()
-        os.kill(os.getpid(), number)
+class Interrupted(sqlite3.Connection):
+    def executemany(self, statement, rows):
+        super().executemany(statement, rows)
+        if pending and f" INTO {pending[0]} " in statement:
+            pending.clear()
+            os.kill(os.getpid(), number)
+
+connect = sqlite3.connect
+sqlite3.connect = lambda *args, **options: connect(*args, factory=Interrupted, **options)
 
 signal.signal(signal.SIGINT, signal.default_int_handler)
 sys.exit(main())
 """
+
+
+def interrupted(project, stop, table, *arguments):
+    with project.inside():
+        open_store().experiment("demo")  # spares the process the import of MLflow
+    command = [sys.executable, "-c", INTERRUPTING, str(stop.value), table, *arguments]
+    return subprocess.run(command, cwd=project.folder, env=project.env, capture_output=True, text=True)
+
+
+def test_a_run_whose_process_was_killed_does_not_stay_running(project):
+    assert interrupted(project, signal.SIGKILL, "params", *QUICK).returncode == -signal.SIGKILL
+    assert [run.info.status for run in project.runs()] == ["RUNNING"]
+    with project.inside():
+        store = open_store()
+        store.begin(store.experiment("demo"), Record(name="alive", tags={"skelexp.kind": "run"}))
+    project.run(*QUICK)
+    assert [run.info.status for run in project.runs()] == ["FINISHED", "RUNNING", "KILLED"]
 
 
 @pytest.mark.parametrize(
@@ -89,13 +114,7 @@ sys.exit(main())
     ],
 )
 def test_a_stop_in_the_middle_of_a_write_lets_it_end(project, arguments, stop, table, statuses):
-    done = subprocess.run(
-        [sys.executable, "-c", INTERRUPTING, str(stop.value), table, *arguments],
-        cwd=project.folder,
-        env=project.env,
-        capture_output=True,
-        text=True,
-    )
+    done = interrupted(project, stop, table, *arguments)
     assert (done.returncode, done.stderr.splitlines()[-1]) == (130, "Stopped.")
     assert sorted(run.info.status for run in project.runs()) == statuses
 
@@ -124,8 +143,9 @@ def assert_result_then_error(done, words):
 
 @pytest.mark.parametrize("arguments", [QUICK, SEARCH])
 def test_an_unreachable_server_does_not_cost_the_result(project, arguments):
+    uri = f"http://me:secret@127.0.0.1:{free_port()}"
     done = project.attempt(
-        *arguments, env={"MLFLOW_TRACKING_URI": f"http://me:secret@127.0.0.1:{free_port()}"}
+        *arguments, env={"MLFLOW_TRACKING_URI": uri, "MLFLOW_HTTP_REQUEST_BACKOFF_FACTOR": "0"}
     )
     assert_result_then_error(done, "refused")
     assert "secret" not in done.stderr
