@@ -11,6 +11,7 @@ from skelexp.formats.files import side_named
 from skelexp.formats.joints import Match, match_joints
 from skelexp.formats.table.recordings import spell_alike
 from skelexp.skeleton import Clip, Dataset, Layout, Recording, natural_order
+from skelexp.skeleton.people import main_person
 from skelexp.wording import some
 
 
@@ -30,7 +31,9 @@ def labelled_dataset(
     shapes = Counter((tuple(each.layout.joints), each.points.shape[3]) for each in recordings)
     usual_joints, axes = shapes.most_common(1)[0][0]
     try:
-        usual = match_joints(usual_joints, layout)
+        alike = [each for each in recordings if tuple(each.layout.joints) == usual_joints]
+        samples = [main_person(each).joints for each in alike[:: len(alike) // 24 + 1]]
+        usual = match_joints(usual_joints, layout, bones=alike[0].layout.bones, samples=samples)
     except DataError as error:
         raise DataError(f"{origin}: {error}") from None
     reading.notes += [*usual.notes, *dict.fromkeys(note for each in recordings for note in each.notes)]

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from skelexp.errors import DataError
 from skelexp.formats.table.header import MAX_JOINTS
-from skelexp.skeleton import Layout, joint_key, natural_order
-from skelexp.skeleton.builtin import layout_for, layout_named
+from skelexp.skeleton import Array, Layout, joint_key, natural_order
+from skelexp.skeleton.anatomy import guess_in_words, guess_layout
+from skelexp.skeleton.builtin import layout_named, places
 from skelexp.wording import some
 
 
@@ -19,39 +20,50 @@ class Match:
     notes: Sequence[str] = ()
 
 
-def match_joints(names: Sequence[str], layout: Layout | None) -> Match:
-    """``names`` are distinct names or numbers, in any order. The caller adds the file to a DataError."""
+def match_joints(
+    names: Sequence[str],
+    layout: Layout | None,
+    *,
+    bones: Sequence[Sequence[str]] = (),
+    samples: Sequence[Array] = (),
+) -> Match:
+    """``names`` are distinct names or numbers, in any order. The caller adds the file to a DataError.
+
+    Without a ``layout``, ``bones`` are the file's own, and numbered joints get anatomy only by the test of
+    ``samples``: clips as (frames, joints, axes), in the order of ``names``.
+    """
     if not 2 <= len(names) <= MAX_JOINTS:
         raise DataError(f"a skeleton needs from 2 to {MAX_JOINTS:,} joints, not {len(names):,}")
-    places = {joint_key(name): place for place, name in enumerate(names)}
-    by_number = _in_numbered_order(names)
+    by_number = numbered_order(names)
     notes = []
     if layout is None and by_number:
-        layout = layout_for(len(names))
-        verdict = f"were taken as {layout.name}" if layout.bones else "have no known anatomy"
-        return Match(
-            layout, by_number, [f"The {len(names)} numbered joints {verdict}. layout= names another."]
-        )
+        some_clips = [joints[:, by_number] for joints in samples[:: len(samples) // 24 + 1]]
+        layout = guess_layout(some_clips) if some_clips else Layout.numbered(len(names))
+        notes.append(guess_in_words(layout))
+        if bones and not layout.bones:
+            numbers = {names[place]: str(number) for number, place in enumerate(by_number, 1)}
+            layout = layout.replace(bones=[[numbers.get(end, end) for end in bone] for bone in bones])
+        return Match(layout, by_number, notes)
     if layout is None:
-        layout = layout_named(sorted(names, key=lambda name: natural_order(joint_key(name))))
+        layout = layout_named(sorted(names, key=lambda name: natural_order(joint_key(name))), bones)
         if not layout.bones:
             notes.append("No bones are known between these joints. A layout of your own can give some.")
-    keys = [joint_key(name) for name in layout.joints]
-    lacking = [name for name, key in zip(layout.joints, keys, strict=True) if key not in places]
+    columns = places(layout.joints, names)
+    lacking = [name for name, column in zip(layout.joints, columns, strict=True) if column < 0]
     if by_number and lacking:
-        if len(names) != len(keys):
+        if len(names) != len(columns):
             raise DataError(
-                f"it has {len(names)} numbered joints, but the layout {layout.name} has {len(keys)}"
+                f"it has {len(names)} numbered joints, but the layout {layout.name} has {len(columns)}"
             )
         return Match(layout, by_number)
     if lacking:
         raise DataError(f"it lacks joints of the layout {layout.name}: {some(lacking)}. It has {some(names)}")
-    if extra := [name for name in names if joint_key(name) not in keys]:
+    if extra := [name for column, name in enumerate(names) if column not in columns]:
         notes.append(f"Passed over joints that the layout {layout.name} does not have: {some(extra)}.")
-    return Match(layout, [places[key] for key in keys], notes)
+    return Match(layout, columns, notes)
 
 
-def _in_numbered_order(names: Sequence[str]) -> list[int] | None:
+def numbered_order(names: Sequence[str]) -> list[int] | None:
     """For names such as 1, 2, 3 or kp0, kp1, kp2."""
     parts = [part for name in names if (part := re.fullmatch(r"(\D*)(\d{1,4})", joint_key(name)))]
     numbers = [int(part[2]) for part in parts]

@@ -1,8 +1,10 @@
 """Recordings, clips, joint layouts and cleaning. A clip's array is always (frames, joints, 2 or 3)."""
 
-from skelexp.skeleton.cleaning import Cleaning, Repairs, lost_joints, usable_frames
+from skelexp.skeleton.cleaning import Cleaning, Repairs
 from skelexp.skeleton.clip import Array, Clip, Dataset, Indices, natural_order
-from skelexp.skeleton.layout import Layout, joint_key
+from skelexp.skeleton.layout import Layout
+from skelexp.skeleton.losses import lost_joints, lost_points, usable_frames
+from skelexp.skeleton.names import joint_key
 from skelexp.skeleton.recording import Recording
 
 __all__ = [
@@ -16,6 +18,7 @@ __all__ = [
     "Repairs",
     "joint_key",
     "lost_joints",
+    "lost_points",
     "natural_order",
     "usable_frames",
 ]

@@ -1,19 +1,21 @@
 """Clips that come from a user's Python code rather than from a file."""
 
+import warnings
 from collections.abc import Iterable, Sequence
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from skelexp.errors import DataError
-from skelexp.skeleton import Clip, Layout
-from skelexp.skeleton.builtin import builtin_layout, layout_for, layout_in_order
+from skelexp.skeleton import Array, Clip, Layout
+from skelexp.skeleton.anatomy import guess_in_words, guess_layout
+from skelexp.skeleton.builtin import builtin_layout, layout_in_order, layouts_with
 
 
 def as_clips(
     clips: Iterable[ArrayLike], layout: Layout | str | Sequence[str] | None, axes: int | None = None
 ) -> tuple[list[Clip], Layout]:
-    """Checked clips, and their layout: by default the usual one for that many joints."""
+    """Checked clips, and their layout: by default the built-in one in which they look human."""
     arrays = []
     for index, clip in enumerate(clips):
         try:
@@ -28,7 +30,7 @@ def as_clips(
     if not arrays:
         raise DataError("no clips were given")
     if layout is None or isinstance(layout, str):
-        layout = builtin_layout(layout) if layout else layout_for(arrays[0].shape[1])
+        layout = builtin_layout(layout) if layout else _guessed(arrays)
     elif not isinstance(layout, Layout):
         layout = layout_in_order(layout)
     expected = len(layout.joints), axes or arrays[0].shape[2]
@@ -39,3 +41,10 @@ def as_clips(
                 f" expected the {expected[0]} of the layout {layout.name}, in {expected[1]}D"
             )
     return [Clip(name=f"clip {index}", joints=array) for index, array in enumerate(arrays)], layout
+
+
+def _guessed(arrays: Sequence[Array]) -> Layout:
+    layout = guess_layout([array for array in arrays if array.shape[1:] == arrays[0].shape[1:]])
+    if not layout.bones and layouts_with(len(layout.joints)):
+        warnings.warn(guess_in_words(layout), stacklevel=3)
+    return layout

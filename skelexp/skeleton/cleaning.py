@@ -9,6 +9,7 @@ from skelexp.errors import DataError
 from skelexp.options import Options
 from skelexp.skeleton.clip import Array, Clip
 from skelexp.skeleton.layout import Layout
+from skelexp.skeleton.losses import lost_joints, usable_frames
 
 
 @dataclass(frozen=True)
@@ -19,18 +20,6 @@ class Repairs:
 
     def __add__(self, other: "Repairs") -> "Repairs":
         return Repairs(*(a + b for a, b in zip(astuple(self), astuple(other), strict=True)))
-
-
-def lost_joints(joints: Array) -> NDArray[np.bool_]:
-    """(frames, joints): true where a coordinate is not finite or all are exactly 0."""
-    # One pass over the axes; any() and all() along so short an axis are several times slower.
-    reach = np.abs(joints) @ np.ones(joints.shape[-1])
-    return ~np.isfinite(reach) | (reach == 0)
-
-
-def usable_frames(lost: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """From ``lost_joints``: true for the frames that cleaning keeps, with at most half their joints lost."""
-    return 2 * lost.sum(axis=1) <= lost.shape[1]
 
 
 def body_size(joints: Array, layout: Layout) -> float:

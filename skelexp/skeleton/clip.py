@@ -39,6 +39,8 @@ class Clip:
     """Seconds, one for each frame."""
     confidences: Array | None = None
     """(frames, joints)."""
+    picture_size: tuple[float, float] | None = None
+    """Width and height in pixels, for joints that may be in fractions of them."""
     track: str | None = None
     """Which body of its recording this is. It is never a subject."""
     facts: Mapping[str, str] = field(default_factory=dict)
@@ -103,7 +105,16 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with anything that can change a result, and not with where the files are."""
+        """Changes with the joints, labels, subjects, split or layout, and not with where the files are."""
         clips = [(c.name, c.label, c.subject, c.is_test, c.joints.shape, c.digest) for c in self.clips]
         whole = repr((clips, dict(self.class_names), self.layout.settings()))
         return hashlib.sha256(whole.encode()).hexdigest()[:16]
+
+    @cached_property
+    def content_digest(self) -> str:
+        """The fingerprint, with the times, confidences and picture sizes that cleaning also reads."""
+        digest = hashlib.sha256(self.fingerprint.encode())
+        for clip in self.clips:
+            for values in (clip.frame_ids, clip.times, clip.confidences, clip.picture_size):
+                digest.update(b"-" if values is None else np.asarray(values, dtype=float).tobytes())
+        return digest.hexdigest()[:16]

@@ -1,23 +1,17 @@
 """Which joint is which."""
 
-import re
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.errors import ConfigError
 from skelexp.options import Options, unknown
-
-
-def joint_key(name: str) -> str:
-    """One spelling for ``HipCenter``, ``hip centre`` and ``HIP_CENTER``, and for either word order."""
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
-    key = "".join(sorted(words, key=lambda word: word not in ("left", "right")))
-    return key.replace("centre", "center")
+from skelexp.skeleton.names import joint_key, standard_name
 
 
 @dataclass(kw_only=True)
@@ -25,6 +19,8 @@ class Layout(Options):
     """Joint names in array order, and the anatomy between them. Only ``joints`` is required."""
 
     group = "layout"
+    PEOPLE: ClassVar = ("first_", "second_")
+    """What the names of a pair's joints start with."""
 
     name: str = "custom"
     joints: Sequence[str] = ()
@@ -39,9 +35,9 @@ class Layout(Options):
         super().__post_init__()
         if not self.joints:
             raise ConfigError(f"layout {self.name} names no joints")
-        keys = [joint_key(name) for name in self.names]
-        for name, key in zip(self.names, keys, strict=True):
-            if keys.count(key) > 1:
+        uses = Counter(map(joint_key, self.names))
+        for name in self.names:
+            if uses[joint_key(name)] > 1:
                 raise ConfigError(f"layout {self.name} names the joint '{name}' twice")
         for name, parts in self.derived.items():
             if not parts or not isinstance(parts, list | tuple):
@@ -56,20 +52,67 @@ class Layout(Options):
         """A layout with no anatomy, its joints named 1 to ``count``."""
         return cls(name="unnamed", joints=[str(number + 1) for number in range(count)])
 
+    def paired(self) -> "Layout":
+        """Two people in one array, with joints named ``first_head``, ``second_head`` and so on."""
+
+        def named(who: str, joints: Sequence[Any]) -> list[str]:
+            return [f"{who}{name if name in self.names else self._name(name)}" for name in joints]
+
+        return Layout(
+            name=f"{self.name}_pair",
+            joints=[name for who in self.PEOPLE for name in named(who, self.joints)],
+            bones=[named(who, bone) for who in self.PEOPLE for bone in self.bones],
+            pairs=[named(who, pair) for who in self.PEOPLE for pair in self.pairs],
+            derived={
+                f"{who}{name}": named(who, parts)
+                for who in self.PEOPLE
+                for name, parts in self.derived.items()
+            },
+        )
+
+    @cached_property
+    def person(self) -> "Layout | None":
+        """For a layout from ``paired``, that of one of its people."""
+        first, second = self.PEOPLE
+
+        def own(names: Iterable[Any]) -> list[str]:
+            return [name.removeprefix(first) for name in map(str, names) if name.startswith(first)]
+
+        joints = own(self.joints)
+        if (
+            not self.name.endswith("_pair")
+            or [second + name for name in joints] != self.joints[len(joints) :]
+        ):
+            return None
+        return Layout(
+            name=self.name.removesuffix("_pair"),
+            joints=joints,
+            bones=[own(bone) for bone in self.bones if own(bone)],
+            pairs=[own(pair) for pair in self.pairs if own(pair)],
+            derived={own([name])[0]: own(parts) for name, parts in self.derived.items() if own([name])},
+        )
+
     @property
     def names(self) -> list[str]:
         return [*self.joints, *map(str, self.derived)]
 
     def has(self, name: str | int) -> bool:
-        return joint_key(str(name)) in self._weights
+        return self._key(name) in self._weights
 
     def weights(self, names: Sequence[str | int]) -> NDArray[np.float64]:
         """(names, joints): each named joint as a mix of the real ones. Numbers count from 1."""
         for name in names:
             if not self.has(name):
                 raise ConfigError(unknown(f"{self.name} joint", name, self.names))
-        rows = [self._weights[joint_key(str(name))] for name in names]
+        rows = [self._weights[self._key(name)] for name in names]
         return np.array(rows).reshape(len(names), len(self.joints))
+
+    def locate(self, names: Sequence[str | int], joints: NDArray[np.float64]) -> NDArray[np.float64]:
+        """(frames, names, axes), where ``joints`` may hold NaN: it spoils only the names that need it."""
+        weights, lost = self.weights(names), np.isnan(joints)
+        if not lost.any():
+            return weights @ joints
+        return np.where(weights @ lost > 0, np.nan, weights @ np.where(lost, 0, joints))
 
     @property
     def centroid(self) -> NDArray[np.float64]:
@@ -103,6 +146,16 @@ class Layout(Options):
         if joint_key(str(name)) not in self._real:
             raise ConfigError(unknown(f"{self.name} joint", name, self.joints))
         return self._real[joint_key(str(name))]
+
+    def _key(self, name: str | int) -> str:
+        """A setting may spell a joint as the file does, such as ``RWrist``."""
+        key = joint_key(str(name))
+        return key if key in self._weights else joint_key(standard_name(str(name)))
+
+    def _name(self, spelling: Any) -> str:
+        """The layout's own name for a joint that is given by number, or spelt in another way."""
+        derived = {joint_key(str(name)): str(name) for name in self.derived}
+        return derived.get(self._key(spelling)) or self.joints[self._real[self._key(spelling)]]
 
     @cached_property
     def _weights(self) -> dict[str, NDArray[np.float64]]:

@@ -1,48 +1,154 @@
-"""Choosing among the people in a recording."""
+"""Telling apart the people in a recording, and choosing among them."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from skelexp.skeleton.cleaning import lost_joints
-from skelexp.skeleton.clip import Array, Clip
+from skelexp.skeleton.clip import Array, Clip, Indices
+from skelexp.skeleton.following import Follower, distances, extent
+from skelexp.skeleton.losses import lost_joints, marked
 from skelexp.skeleton.recording import Recording
+
+_USUAL_RATE = 30  # frames a second, to judge absences by where a file has no times
+_LONGEST_ABSENCE = 3.0  # seconds
+_MOST_OVERLAP = 2  # frames in which a tracker may show both the old id and the new
+
+
+@dataclass(frozen=True)
+class _Body:
+    """Where in a recording one person is: in each of these frames, at that place among its people."""
+
+    track: str | None
+    frames: Indices
+    places: Indices
 
 
 def each_person(recording: Recording) -> list[Clip]:
-    """A clip for each body, as long as the recording. A body is lost where it is absent."""
-    if recording.tracks is None and recording.points.shape[1] > 1:
-        recording = _linked(recording)
-    return [recording.person(index) for index in range(recording.points.shape[1])]
+    """A clip for each body. Among several, each runs from its first frame to its last."""
+    if len(bodies := _bodies(recording)) < 2:
+        return [main_person(recording)]
+    return [_own_frames(recording, body) for body in bodies]
 
 
 def main_person(recording: Recording) -> Clip:
-    """The body whose joints travel farthest."""
-    people = each_person(recording)
-    return max(people, key=lambda clip: _travel(clip.joints)) if len(people) > 1 else people[0]
+    """The one who acts: the body whose joints travel farthest. It is lost where it is absent."""
+    bodies = _busiest_first(recording)
+    return _clip(recording, bodies[0]) if bodies else recording.person(0)
+
+
+def pair(recording: Recording) -> Clip:
+    """The main person and the busiest of those seen with them, in the joints of ``Layout.paired``."""
+    bodies = _busiest_first(recording)
+    first = _clip(recording, bodies[0]) if bodies else recording.person(0)
+    company = [body for body in bodies[1:] if len(np.intersect1d(body.frames, bodies[0].frames))]
+    nobody = _Body(None, np.arange(0), np.arange(0))
+    second = _clip(recording, company[0] if company else nobody)
+    confidences = [clip.confidences for clip in (first, second) if clip.confidences is not None]
+    return replace(
+        first,
+        joints=np.concatenate([first.joints, second.joints], axis=1),
+        confidences=np.concatenate(confidences, axis=1) if confidences else None,
+        track="+".join(filter(None, [first.track, second.track])) or None,
+    )
+
+
+def usual_count(recordings: Sequence[Recording]) -> int:
+    """2 if most recordings show two or more people most of the time, and otherwise 1."""
+    crowded = [
+        each.points.shape[1] > 1 and np.mean(_present(each).sum(axis=1) > 1) > 0.5 for each in recordings
+    ]
+    return 2 if 2 * sum(crowded) > len(crowded) else 1
+
+
+def _present(recording: Recording) -> np.ndarray:
+    """(frames, people)."""
+    return ~lost_joints(recording.points).all(axis=2)
+
+
+def _poses(recording: Recording, frames: Indices | int, places: Indices) -> Array:
+    points = recording.points[frames, places]
+    return np.where(lost_joints(points)[..., None], np.nan, points)
+
+
+def _bodies(recording: Recording) -> list[_Body]:
+    """Empty where there is nothing to tell apart."""
+    if recording.points.shape[1] == 1:
+        return []
+    present, times = _present(recording), recording.times
+    if times is None:
+        times = recording.person(0).frame_numbers / _USUAL_RATE
+    if recording.tracks is None:
+        bodies = _followed(recording, present, times)
+    else:
+        frames = [np.flatnonzero(column) for column in present.T]
+        bodies = [
+            _Body(track, frames[place], np.full(len(frames[place]), place))
+            for place, track in enumerate(recording.tracks)
+            if len(frames[place])
+        ]
+    joined: list[_Body] = []
+    for body in sorted(bodies, key=lambda body: body.frames[0]):
+        for index, earlier in enumerate(joined):
+            if whole := _as_one(recording, times, earlier, body):
+                joined[index] = whole
+                break
+        else:
+            joined.append(body)
+    return joined
+
+
+def _followed(recording: Recording, present: np.ndarray, times: Array) -> list[_Body]:
+    follower, sightings = Follower(_LONGEST_ABSENCE), dict[int, list[tuple[int, int]]]()
+    for frame, time in enumerate(times.tolist()):
+        places = np.flatnonzero(present[frame])
+        for number, place in zip(follower.step(_poses(recording, frame, places), time), places, strict=True):
+            sightings.setdefault(number, []).append((frame, place))
+    return [_Body(str(number), *np.transpose(seen)) for number, seen in sightings.items()]
 
 
 @np.errstate(all="ignore")
-def _linked(recording: Recording) -> Recording:
-    """Each body takes the place that was last seen nearest to it."""
-    from scipy.optimize import linear_sum_assignment
-
-    present = ~np.isnan(recording.points).all(axis=(2, 3))
-    centres = np.nan_to_num(np.median(recording.points, axis=2)).clip(-1e12, 1e12)
-    last_seen = centres[present.sum(axis=1).argmax()].copy()
-    order = np.empty(present.shape, dtype=np.intp)
-    for frame, here in enumerate(present):
-        distances = np.linalg.norm(last_seen[:, None] - centres[frame], axis=2) * here
-        order[frame] = linear_sum_assignment(distances)[1]
-        last_seen[here[order[frame]]] = centres[frame, order[frame]][here[order[frame]]]
-    places = np.arange(len(order))[:, None], order
-    confidences = None if recording.confidences is None else recording.confidences[places]
-    tracks = [str(number + 1) for number in range(order.shape[1])]
-    return replace(recording, points=recording.points[places], confidences=confidences, tracks=tracks)
+def _as_one(recording: Recording, times: Array, earlier: _Body, later: _Body) -> _Body | None:
+    """The two as one body, if one takes over where the other leaves off: a tracker gave a new id."""
+    if times[later.frames[0]] - times[earlier.frames[-1]] > _LONGEST_ABSENCE:
+        return None
+    frames, chosen = np.unique(np.concatenate([earlier.frames, later.frames]), return_index=True)
+    if len(earlier.frames) + len(later.frames) - len(frames) > min(_MOST_OVERLAP, len(later.frames) // 2):
+        return None
+    places = np.concatenate([earlier.places, later.places])[chosen]
+    for change in np.flatnonzero(np.diff(chosen < len(earlier.frames))):
+        before, after = _poses(recording, frames[change : change + 2], places[change : change + 2])
+        pause = times[frames[change + 1]] - times[frames[change]]
+        if not distances(before[None], after[None]) <= (0.2 + 0.2 * min(pause, 2)) * extent(before):
+            return None
+    return _Body(earlier.track, frames, places)
 
 
-@np.errstate(all="ignore")  # the audit reports absurd coordinates
-def _travel(joints: Array) -> float:
-    joints = joints[~np.isnan(joints).all(axis=(1, 2))]
-    seen = np.where(lost_joints(joints)[..., None], np.nan, joints)
-    return float(np.nansum(np.linalg.norm(np.diff(seen, axis=0), axis=2)))
+def _busiest_first(recording: Recording) -> list[_Body]:
+    @np.errstate(all="ignore")  # the audit reports absurd coordinates
+    def travel(body: _Body) -> float:
+        joints = marked(_own_frames(recording, body), recording.layout)[body.frames - body.frames[0]]
+        return float(np.nansum(np.linalg.norm(np.diff(joints, axis=0), axis=2)))
+
+    bodies = _bodies(recording)
+    return sorted(bodies, key=travel, reverse=True) if len(bodies) > 1 else bodies
+
+
+def _own_frames(recording: Recording, body: _Body) -> Clip:
+    return _clip(recording, body, slice(body.frames[0], body.frames[-1] + 1))
+
+
+def _clip(recording: Recording, body: _Body, span: slice | None = None) -> Clip:
+    clip = recording.person(body.places[0] if len(body.places) else 0)
+    if span:
+        clip = clip.frames(span)
+    elif recording.tracks and len(set(body.places.tolist())) == 1:
+        return clip
+
+    def gathered(values: Array) -> Array:
+        own = np.full((len(clip.joints), *values.shape[2:]), np.nan)
+        own[body.frames - (span.start if span else 0)] = values[body.frames, body.places]
+        return own
+
+    confidences = None if recording.confidences is None else gathered(recording.confidences)
+    return replace(clip, joints=gathered(recording.points), confidences=confidences, track=body.track)

@@ -44,6 +44,7 @@ class Recording:
             joints=np.ascontiguousarray(self.points[:, index]),
             confidences=None if self.confidences is None else self.confidences[:, index],
             times=self.times,
+            picture_size=self.picture_size,
             frame_ids=self.frame_ids,
             track=self.tracks[index] if self.tracks else None,
             facts=self.facts,

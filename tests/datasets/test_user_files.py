@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from bodies import in_layout
 from numpy.testing import assert_array_equal
 
 from skelexp import HJPD, HOD, RAD, Cust
@@ -136,8 +137,11 @@ def test_numbered_joints_in_2d(make, write, first):
 @pytest.mark.parametrize(
     "form", ["{joint}_{axis}", "{joint}.{AXIS}", "{axis}_{joint}", "{joint}{AXIS}", "numbers"]
 )
-def test_wide_column_names(make, write, tmp_path, form):
-    points, names = make.points(joints=33), builtin_layout("mediapipe_33").joints
+def test_wide_column_names(make, write, demo, tmp_path, form):
+    points, names = (
+        in_layout(demo.clips[0], "mediapipe_33")[:4].round(3),
+        builtin_layout("mediapipe_33").joints,
+    )
     text = (
         make.wide(points, range(33), "{axis}{joint}")
         if form == "numbers"

@@ -5,8 +5,7 @@ from pathlib import Path
 from skelexp.formats.frames import stack_frames
 from skelexp.formats.public.text import kinect_recording, text_format
 from skelexp.formats.rows import read_rows
-from skelexp.skeleton import Recording
-from skelexp.skeleton.builtin import layout_for
+from skelexp.skeleton import Layout, Recording
 
 ROW = "frame joint x y z"
 
@@ -22,7 +21,7 @@ def read(path: Path, *, only_kinect: bool = False) -> list[Recording]:
         raise rows.error(row, f"joint {joints[row] + 1} is not between 1 and {count}")
     names = [str(number + 1) for number in range(count)]
     points, ids = stack_frames(rows, frames, joints, rows.values[:, 2:], names, complete=True)
-    other = {} if count == 20 else {"layout": layout_for(count)}
+    other = {} if count == 20 else {"layout": Layout.numbered(count)}
     return [kinect_recording(path, points[:, None], frame_ids=ids, **other)]
 
 

@@ -1,0 +1,126 @@
+"""Which points a tracker lost, however its file says so."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skelexp.skeleton.clip import Array, Clip
+from skelexp.skeleton.layout import Layout
+from skelexp.skeleton.names import side_and_part
+
+Mask = NDArray[np.bool_]
+
+DOUBTFUL = 0.15
+"""The confidence, out of 1, below which a point must show that it belongs to the body."""
+
+# As shares of the body's extent.
+_REACH = 2.0
+_LEAP = 0.15
+
+
+def lost_joints(joints: Array) -> Mask:
+    """(frames, joints), by the coordinates alone: not finite, all 0, or a mark such as (-1, -1) or -9999."""
+    # One pass over the axes; any() and all() along so short an axis are several times slower.
+    reach = np.abs(joints) @ np.ones(joints.shape[-1])
+    lost = ~np.isfinite(reach) | (reach == 0)
+    x, last = joints[..., 0], joints[..., -1]
+    if (alike := (x == joints[..., 1]) & (x < 0)).any():
+        lost |= alike & np.isin(x, (-1, -99, -999, -1000, -9999, -99999)) & ((last == x) | (last == 0))
+    return lost
+
+
+@np.errstate(all="ignore")  # the audit reports absurd coordinates
+def lost_points(clip: Clip, layout: Layout) -> Mask:
+    """(frames, joints): ``lost_joints``, without a root at the origin, and with junk of low confidence."""
+    lost = lost_joints(clip.joints)
+    if lost[0].any():
+        lost &= ~_root_at_origin(clip.joints, lost, layout)
+    if clip.confidences is not None:
+        # Some tools count to 2 or to 100. One that gives every point 0 says nothing.
+        top = np.fmax.reduce(clip.confidences, axis=None)
+        doubtful = (clip.confidences < DOUBTFUL * max(top, 1)) & ~lost
+        if doubtful.any() and (~doubtful & ~lost).any():
+            lost |= _junk(np.where(lost[..., None], np.nan, clip.joints), doubtful)
+    return lost
+
+
+def marked(clip: Clip, layout: Layout) -> Array:
+    """The clip's joints, with NaN for each point that is lost."""
+    lost = lost_points(clip, layout)
+    return np.where(lost[..., None], np.nan, clip.joints) if lost.any() else clip.joints
+
+
+def usable_frames(lost: Mask) -> Mask:
+    """True for the frames that cleaning keeps: those that show at least half of the body.
+
+    Where a clip usually shows only a part of it, as at a desk, half of that part is enough.
+    """
+    whole = lost.shape[1]
+    seen = whole - lost.sum(axis=1)
+    if (2 * seen < whole).any() and (seen > 1).any() and (usual := np.median(seen[seen > 1])) < 0.75 * whole:
+        return 2 * seen >= max(usual, 4)
+    return 2 * seen >= whole
+
+
+def _extents(joints: Array) -> Array:
+    """For each frame, the diagonal of the box round the joints that are not NaN."""
+    return np.linalg.norm(np.fmax.reduce(joints, axis=1) - np.fmin.reduce(joints, axis=1), axis=1)
+
+
+def _middle(values: Array) -> float:
+    values = values[values > 0]
+    return float(np.median(values)) if len(values) else np.nan
+
+
+def _root_at_origin(joints: Array, lost: Mask, layout: Layout) -> Mask:
+    """Root-centred data has one joint at 0, in every frame or in the first, with the body all round it."""
+    found, shown = np.zeros_like(lost), ~lost.all(axis=1)
+    zero = (joints == 0).all(axis=2) & shown[:, None]
+    always = (zero == shown[:, None]).all(axis=0) & shown.any()
+    root = int(layout.root.argmax()) if layout.root.max() == 1 else None
+    middle = (index for index in np.flatnonzero(always) if not side_and_part(layout.joints[index])[0])
+    joint = root if root is not None and zero[0, root] else next(middle, None)
+    if joint is not None:
+        frames = shown if always[joint] else np.arange(len(lost)) == 0
+        others = np.where(lost[frames, :, None], np.nan, joints[frames])
+        nearest = np.fmin.reduce(np.linalg.norm(others, axis=2), axis=1)
+        if (others[..., :2] < 0).any() and _middle(nearest) < 0.5 * _middle(_extents(others)):
+            found[frames, joint] = True
+    return found
+
+
+def _junk(joints: Array, doubtful: Mask) -> Mask:
+    """The doubtful points that are not where a joint could be. A hidden joint is often well placed."""
+    # Parked: on a mark such as (1, 1), or on one spot from start to end.
+    frozen = doubtful.all(axis=0) & (joints == joints[0]).all(axis=(0, 2)) & (len(joints) > 1)
+    parked = doubtful & (frozen | (joints[..., 0] == joints[..., 1]))
+    joints = np.where(parked[..., None], np.nan, joints)
+    trusted = np.where(doubtful[..., None], np.nan, joints)
+    extent = _middle(_extents(trusted))
+    if np.isfinite(trusted).mean() < 0.25:  # too few to show how large the body is
+        extent = _middle(_extents(joints))
+
+    # Astray: far from the trusted joints of its frame, or of the whole clip if its frame has none.
+    low, high = np.fmin.reduce(trusted, axis=1), np.fmax.reduce(trusted, axis=1)
+    low = np.where(np.isnan(low), np.fmin.reduce(low), low)
+    high = np.where(np.isnan(high), np.fmax.reduce(high), high)
+    astray = np.linalg.norm(joints - joints.clip(low[:, None], high[:, None]), axis=2) > _REACH * extent
+
+    # Leaping: with steps far longer than any that a trusted joint takes at that moment.
+    steps = np.linalg.norm(np.diff(joints, axis=0), axis=2)
+    pace = np.fmax.reduce(np.where(doubtful[1:] | doubtful[:-1], 0, steps), axis=1, keepdims=True)
+    leaps = steps > _LEAP * extent + np.minimum(2 * pace, _LEAP * extent)
+    return parked | (doubtful & astray) | _leaping_runs(doubtful & ~parked, leaps)
+
+
+def _leaping_runs(doubtful: Mask, leaps: Mask) -> Mask:
+    """A joint's run of doubtful frames is junk if it leaps in and out, or in half of its steps."""
+    junk = np.zeros_like(doubtful)
+    for joint in np.flatnonzero((leaps & (doubtful[1:] | doubtful[:-1])).any(axis=0)):
+        edges = np.flatnonzero(np.diff(doubtful[:, joint], prepend=False, append=False))
+        for start, stop in edges.reshape(-1, 2).tolist():
+            steps = leaps[max(start - 1, 0) : stop, joint].tolist()
+            ends = [steps[0]] if start else []
+            if stop < len(doubtful):
+                ends.append(steps[-1])
+            junk[start:stop, joint] = 2 * sum(steps) >= len(steps) or (bool(ends) and all(ends))
+    return junk
