@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from skelexp.errors import ConfigError
 from skelexp.representations.base import State
 from skelexp.representations.histogram import Bins, RangedHistograms
 from skelexp.skeleton import Array, Layout, joint_key
+from skelexp.skeleton.star import star_of
 
 
 @dataclass(kw_only=True)
@@ -19,6 +21,7 @@ class RAD(RangedHistograms):
     learn_ignores = RangedHistograms.learn_ignores | {"distance_bins", "angle_bins"}
 
     center: str | int = "hip_center"
+    """A joint, or ``centroid``."""
     ring: Sequence[str | int] = ("head", "left_hand", "left_foot", "right_foot", "right_hand")
     bins: Bins = 8
     distance_bins: Bins | None = None
@@ -34,10 +37,24 @@ class RAD(RangedHistograms):
             )
 
     def check(self, layout: Layout) -> None:
-        self.require_joints(layout, center=[self.center], ring=self.ring)
+        (suited,) = self.candidates(layout)
+        self.require_joints(
+            layout, center=[] if suited.center == "centroid" else [suited.center], ring=suited.ring
+        )
+
+    def candidates(self, layout: Layout) -> Sequence[Self]:
+        """A hand, an animal or a pair lacks the joints of the default star, and gets one of its own."""
+        default = type(self)
+        if (self.center, [*self.ring]) != (default.center, [*default.ring]):
+            return [self]
+        if layout.has("left_hand") or layout.has("right_hand"):  # a person: ``check`` names what is missing
+            return [self]
+        center, ring = star_of(layout, self.center, self.ring)
+        return [self.replace(center=center, ring=ring)]
 
     def signals(self, clips: Sequence[Array], layout: Layout) -> Sequence[Array]:
-        star = layout.weights(self.ring) - layout.weights([self.center])
+        center = layout.centroid if self.center == "centroid" else layout.weights([self.center])
+        star = layout.weights(self.ring) - center
         return [_distances_and_angles(star @ clip) for clip in clips]
 
     def vectors(self, signals: Sequence[Array], state: State) -> Array:

@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from skelexp.errors import DataError
 from skelexp.options import Options
-from skelexp.skeleton.clip import Array, Clip
+from skelexp.skeleton.clip import Array, Clip, Indices
 from skelexp.skeleton.layout import Layout
-from skelexp.skeleton.losses import lost_joints, usable_frames
+from skelexp.skeleton.losses import lost_joints, lost_points, usable_frames
+from skelexp.skeleton.view import reshaped
 
 
 @dataclass(frozen=True)
@@ -39,9 +40,17 @@ class Cleaning(Options):
     body_size: bool = True
     """Divide each clip by its body size."""
 
-    def apply(self, clip: Clip, layout: Layout) -> tuple[Clip, Repairs]:
-        """The input is left as it is."""
-        joints, lost = clip.joints, lost_joints(clip.joints)
+    def apply(self, clip: Clip, layout: Layout, *, literal: bool = False) -> tuple[Clip, Repairs]:
+        """The input is left as it is.
+
+        ``literal`` is how the models of version 0.1.0 were trained: fractions of a picture stay as they are,
+        and a root at the origin is lost.
+        """
+        if not literal:
+            clip = reshaped(clip, layout)
+        joints, lost = clip.joints, lost_points(clip, layout)
+        if literal:
+            lost |= lost_joints(joints)
         kept = np.flatnonzero(usable_frames(lost))
         if not len(kept):
             raise DataError("no usable frame: each has more than half of its joints lost")
@@ -49,13 +58,21 @@ class Cleaning(Options):
         if lost.any():
             repairs = Repairs(len(joints) - len(kept), int(lost[kept].sum()), 1)
             clip = clip.frames(kept)
-            joints = _fill(clip.joints, lost[kept], kept, layout)
+            joints = _fill(clip.joints, lost[kept], _moments(clip, kept), layout)
         if self.body_size:
             joints = joints / (body_size(joints, layout) or 1.0)
         return replace(clip, joints=joints), repairs
 
 
-def _fill(joints: Array, lost: NDArray[np.bool_], times: NDArray[np.intp], layout: Layout) -> Array:
+def _moments(clip: Clip, rows: Indices) -> Array | Indices:
+    """When each frame was taken: its time, or else its number, or else its row."""
+    for moments in (clip.times, clip.frame_ids):
+        if moments is not None and (np.diff(moments) > 0).all():
+            return moments - moments[0]
+    return rows
+
+
+def _fill(joints: Array, lost: NDArray[np.bool_], times: Array | Indices, layout: Layout) -> Array:
     known = lost.sum(axis=0) < len(lost)
     for joint in np.flatnonzero(lost.any(axis=0) & known):
         gap = lost[:, joint]

@@ -3,6 +3,7 @@ import pytest
 from bodies import in_layout
 from scipy.sparse.csgraph import connected_components
 
+from skelexp import RAD
 from skelexp.formats.joints import match_joints
 from skelexp.skeleton import Layout
 from skelexp.skeleton.arrays import as_clips
@@ -122,3 +123,19 @@ def test_an_upper_body_keeps_the_anatomy_that_it_has():
 def test_unknown_names_have_no_anatomy():
     layout = layout_named(["snout", "tail", "head"])
     assert (layout.joints, layout.bones) == (["snout", "tail", "head"], ())
+
+
+@pytest.mark.parametrize(
+    ("layout", "center", "ring"),
+    [
+        (builtin_layout("hand_21"), "wrist", "thumb_tip index_tip middle_tip ring_tip pinky_tip"),
+        (layout_named(["snout", "centre", "left_paw", "tail"]), "center", "snout left_paw tail"),
+        (Layout.numbered(2), "centroid", "1 2"),
+        (builtin_layout("coco_17").paired(), "centroid", "first_head first_left_hand first_left_foot"),
+    ],
+)
+def test_the_default_representation_finds_a_star_on_a_hand_an_animal_or_a_pair(layout, center, ring):
+    clips = np.random.default_rng(0).normal(size=(2, 9, len(layout.joints), 2))
+    rad = RAD(layout=layout).fit(clips)
+    assert rad.variant_.center == center and " ".join(rad.variant_.ring).startswith(ring)
+    assert np.isfinite(rad.transform(clips)).all()
