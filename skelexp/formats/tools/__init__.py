@@ -1,0 +1,1 @@
+"""The files of pose tools and motion-capture systems, a module for each format."""

@@ -1,0 +1,88 @@
+"""SLEAP's analysis files: HDF5 with an array of ``tracks``, or CSV with a row for each body in each frame."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from skelexp.errors import DataError
+from skelexp.formats.base import Format
+from skelexp.formats.tools import hdf5
+from skelexp.formats.tools.detections import gather, recording_of
+from skelexp.formats.tools.documents import text_of
+from skelexp.formats.tools.naming import with_names
+from skelexp.formats.tools.sheets import MARK, Sheet, signature
+from skelexp.skeleton import Array, Recording
+
+_FIRST_ROW = signature(rf"track{MARK}frame_idx\W+instance\.score")
+_FORM = "a SLEAP analysis file. In SLEAP, choose File > Export Analysis HDF5"
+
+
+def _read_hdf5(path: Path) -> list[Recording]:
+    with hdf5.open_hdf5(path, _FORM) as file:
+        names = [hdf5.text(name) for name in hdf5.whole(file["node_names"])]
+        tracks = [hdf5.text(name) for name in hdf5.whole(file["track_names"])]
+        points = _in_order(file["tracks"], ["track", "xy", "node", "frame"])
+        scores = None
+        if "point_scores" in file:
+            scores = _in_order(file["point_scores"], ["track", "node", "frame"]).reshape(points.shape[:3])
+        if points.shape[3] not in (2, 3) or len(tracks) not in (0, points.shape[1]):
+            raise DataError(f"{path}: its tracks have the shape {file['tracks'].shape}, unlike SLEAP's")
+        bones = hdf5.whole(file["edge_inds"]).astype(int).tolist() if "edge_inds" in file else []
+        sides = json.loads(file.attrs.get("skeleton_symmetries", "[]"))
+        pairs = [[names.index(name) for name in pair] for pair in sides]
+        recording = recording_of(
+            path, points, _name(path), confidences=scores, frame_ids=np.arange(len(points))
+        )
+        return [with_names(replace(recording, tracks=tracks or None), names, bones, pairs)]
+
+
+def _in_order(dataset: Any, usual: list[str]) -> Array:
+    """sleap-io names the axes, and may store them in any order."""
+    stored = json.loads(dataset.attrs["dims"]) if "dims" in dataset.attrs else usual
+    order = [stored.index(axis) for axis in ("frame", "track", "node", "xy") if axis in usual]
+    return np.asarray(hdf5.whole(dataset), float).transpose(order)
+
+
+def _read_csv(path: Path) -> list[Recording]:
+    sheet = Sheet(path, _FIRST_ROW, f"it is not {_FORM}")
+    header = sheet.heading()
+    place = {cell.lower(): index for index, cell in enumerate(header)}
+    names = [cell[:-2] for cell in header if cell.lower().endswith(".x")]
+    parts = ["x", "y", "score"] if names and f"{names[0]}.score".lower() in place else ["x", "y"]
+    wanted = [f"{name}.{part}".lower() for name in names for part in parts]
+    if lacking := [column for column in wanted or ["NODE.x"] if column not in place]:
+        raise sheet.error(f"it has no column {lacking[0]}")
+    rows, (tracks,) = sheet.body([1, *map(place.__getitem__, wanted)], [0])
+    frame_ids, frames = np.unique(rows.whole(0, "frame number"), return_inverse=True)
+    values = rows.values[:, 1:].reshape(len(frames), len(names), len(parts))
+    ids = [tracks.values[code] or None for code in tracks.codes.tolist()]
+    scores = values[..., 2] if len(parts) == 3 else None
+    return [with_names(gather(path, frame_ids, frames, values[..., :2], scores, ids, _name(path)), names)]
+
+
+def _name(path: Path) -> str:
+    return path.stem.removesuffix(".analysis")
+
+
+def _fits_hdf5(path: Path, start: bytes) -> bool:
+    """A project (.slp) is claimed too, so that its message can say how to export it."""
+    names_itself = ".analysis." in path.name or path.suffix.lower() == ".slp"
+    return hdf5.is_hdf5(start) and (names_itself or b"node_names" in start or b"track_names" in start)
+
+
+FORMAT = Format(
+    name="SLEAP's analysis file",
+    suffixes=hdf5.SUFFIXES,
+    fits=_fits_hdf5,
+    read=_read_hdf5,
+    copies=lambda path: [path.with_suffix(".csv")],
+)
+CSV = Format(
+    name="SLEAP's analysis file",
+    suffixes=[".csv"],
+    fits=lambda path, start: bool(_FIRST_ROW.search(text_of(start)[:4096])),
+    read=_read_csv,
+)
