@@ -1,11 +1,10 @@
 """FreeMoCap's recordings: MediaPipe's body and hands, triangulated, in millimetres with z up.
 
-It saves the same points as a long table, a wide table, JSON and arrays. Face and centres of mass are left out.
+It saves the same points as a long table, a wide table, JSON and arrays.
 """
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np

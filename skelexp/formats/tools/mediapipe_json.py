@@ -252,7 +252,7 @@ def _column(frames: Sequence[Any], keys: Sequence[str]) -> Array | None:
 FORMAT = Format(
     name="MediaPipe's JSON",
     suffixes=[".json"],
-    fits=lambda path, start: _fits(path, start) and not _fits_frame(path, start),
+    fits=_fits,
     read=_read,
 )
 FRAMES = Format(

@@ -4,6 +4,7 @@ Its demo scripts put the frames in ``instance_info`` and describe the skeleton i
 inferencer writes the frames alone for a video, and the instances alone for each picture.
 """
 
+import itertools
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -41,7 +42,7 @@ def read(path: Path) -> list[Recording]:
         frames = sorted(frames, key=lambda frame: frame["frame_id"])
         ids = [frame["frame_id"] for frame in frames]
         if len(set(ids)) < len(ids):
-            twice = next(one for one, other in zip(ids, ids[1:], strict=False) if one == other)
+            twice = next(one for one, other in itertools.pairwise(ids) if one == other)
             raise DataError(f"{path}: frame {twice} is there twice")
         recording = _recording(path, path.stem, ids, [frame["instances"] for frame in frames])
         if known := _LAYOUTS.get((meta.get("dataset_name", ""), recording.points.shape[2])):
