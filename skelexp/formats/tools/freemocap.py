@@ -21,7 +21,7 @@ from skelexp.formats.tools.sheets import MARK, Sheet, signature
 from skelexp.skeleton import Array, Recording
 from skelexp.skeleton.builtin import builtin_layout
 
-_HEADER = signature(rf"(frame\W+)?timestamp{MARK}timestamp_by_camera")
+_HEADER = signature(rf"(?:frame\W+)?timestamp{MARK}timestamp_by_camera")
 _ARRAY = re.compile(rb"\x93NUMPY.{4,6}\{[^}]*'shape': \(\d+, (543|553), 3\)", re.DOTALL)
 _ARRAY_NAME = re.compile(r"_frame_name_xyz|skeleton_3d|numTrackedPoints_spatialXYZ|mediaPipeSkel_3d")
 _ENDINGS = ["_by_frame.csv", "_by_trajectory.csv", "_by_frame.json", "_frame_name_xyz.npy"]

@@ -21,26 +21,33 @@ from skelexp.formats.tools.series import FrameFiles, frame_files, small_file
 from skelexp.skeleton import Array, Recording
 
 _BOX = 5
+_USUAL_STEPS = {17 * step + extra: step for step in (2, 3) for extra in range(3)}
+"""Values a joint, by the count of values after the box, for COCO's 17 joints."""
 _SAME_BODY = 0.7
 """Ultralytics suppresses a box that overlaps another of its frame by more than this."""
 
 
 def fits(path: Path, start: bytes) -> bool:
     try:
-        row = [float(cell) for cell in text_of(start)[:8000].partition("\n")[0].split()]
+        rows = [list(map(float, line.split())) for line in text_of(start)[:8000].split("\n", 3)[:3]]
     except ValueError:
         return False
+    row = rows[0]
     if len(row) < _BOX + 6 or not row[0].is_integer() or not 0 <= min(row[1:_BOX]) <= max(row[1:_BOX]) <= 1:
         return False
-    # A table of numbers with no header looks much the same, but its joints are not in a box.
+    # A table with no header looks much the same, but it counts its frames, or its joints are not in a box.
+    if [each[:1] for each in rows] == [[row[0]], [row[0] + 1], [row[0] + 2]]:
+        return False
     return max(_share_in_box(row, 2), _share_in_box(row, 3)) > 0.85
 
 
 def _share_in_box(row: Sequence[float], step: int) -> float:
+    """Of the joints that were seen, if each has ``step`` values."""
     _, x, y, width, height = row[:_BOX]
-    joints = [joint for joint in zip(row[_BOX:-2:step], row[_BOX + 1 :: step], strict=False) if any(joint)]
-    inside = [abs(a - x) <= 0.75 * width and abs(b - y) <= 0.75 * height for a, b in joints]
-    return sum(inside) / max(len(inside), 1)
+    joints = [row[first : first + step] for first in range(_BOX, len(row) - step, step)]
+    seen = [joint for joint in joints if any(joint[:2]) and (step == 2 or joint[2] >= 0.5)]
+    inside = [abs(joint[0] - x) <= 0.6 * width and abs(joint[1] - y) <= 0.6 * height for joint in seen]
+    return sum(inside) / max(len(inside), 2)
 
 
 def read(path: Path) -> list[Recording]:
@@ -138,9 +145,7 @@ def _rows(files: Sequence[str], lines: Sequence[list[str]], wanted: list[str]) -
 def _bodies(rows: Array) -> tuple[Array, Array | None, list[int | None]]:
     """Points, confidences and ids. The count of values alone does not say which is which."""
     count, last = rows.shape[1] - _BOX, rows[:, -1]
-    sample = rows[:: len(rows) // 10 + 1].tolist()
-    step = max((3, 2), key=lambda step: sum(_share_in_box(row, step) for row in sample))
-    step = 3 if 51 <= count <= 53 else step
+    step = _USUAL_STEPS.get(count) or _step_of(rows[:: len(rows) // 10 + 1])
     given = last[np.isfinite(last)]
     whole = bool(((given >= 1) & (given % 1 == 0)).all())
     extra = count % step
@@ -149,6 +154,16 @@ def _bodies(rows: Array) -> tuple[Array, Array | None, list[int | None]]:
     joints = rows[:, _BOX : rows.shape[1] - extra].reshape(len(rows), -1, step)
     ids = [int(id_) if np.isfinite(id_) else None for id_ in last.tolist()] if extra and whole else []
     return joints[..., :2], joints[..., 2] if step == 3 else None, ids
+
+
+def _step_of(rows: Array) -> int:
+    """Two values a joint or three: the right reading puts the joints in the box, and like beside like."""
+    two, three = (statistics.mean(_share_in_box(row, step) for row in rows.tolist()) for step in (2, 3))
+    if abs(two - three) > 0.1:
+        return 2 if two > three else 3
+    values = rows[:, _BOX:-2]
+    two, three = (np.abs(values[:, step:] - values[:, :-step]).sum() for step in (2, 3))
+    return 3 if three < 0.7 * two else 2
 
 
 FORMAT = Format(name="Ultralytics' text", suffixes=[".txt"], fits=fits, read=read, file_a_frame=True)

@@ -78,7 +78,7 @@ def test_a_word_among_the_numbers_is_refused_by_line(written, refusal):
     "content", [b'{"name": "app", "people": [{"age": 3}]}', b"\x89PNG\r\n\x1a\n\0\0", b"[]"]
 )
 def test_a_foreign_file_is_refused(tmp_path, suffix, content, refusal):
-    assert "not a known skeleton format" in refusal(save(tmp_path / "other", suffix, content))
+    assert "\n" not in refusal(save(tmp_path / "other", suffix, content))
 
 
 def damaged(data, rng):

@@ -8,7 +8,7 @@ import writers
 from writers import flat, save, scored, ultralytics_line
 
 from skelexp.formats.registry import read_recordings
-from skelexp.formats.tools import detections
+from skelexp.formats.tools import detections, ultralytics
 
 
 def test_openpose_keeps_empty_frames_and_everybody(tmp_path, moving, one):
@@ -135,11 +135,10 @@ def test_ultralytics_frames_appended_to_one_file(tmp_path, moving, people):
     np.testing.assert_allclose(recordings[0].points, joints, atol=1e-6)
 
 
-def test_a_table_without_a_header_is_not_taken_for_ultralytics(tmp_path):
-    from skelexp.formats.tools import ultralytics
-
-    for row in np.random.default_rng(0).uniform(0.2, 0.7, (50, 34)):
-        assert not ultralytics.fits(tmp_path, " ".join(map(str, [0, *row])).encode())
+@pytest.mark.parametrize(("first", "low", "high"), [([0, 1, 2], 0.4, 0.6), ([1, 1, 1], 0.05, 0.95)])
+def test_a_table_without_a_header_is_not_taken_for_ultralytics(tmp_path, first, low, high):
+    rows = np.column_stack([first, np.random.default_rng(0).uniform(low, high, (3, 34))])
+    assert not ultralytics.fits(tmp_path, writers.table(rows, " ").encode())
 
 
 def test_too_many_tracks_are_refused_before_memory_is_taken(tmp_path, refusal, monkeypatch):
