@@ -14,7 +14,7 @@ from skelexp.wording import counted
 
 _METRES = {"mm": 0.001, "cm": 0.01, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
 # Vicon's and Motive's names for a reflection that nobody labelled.
-_UNLABELLED = re.compile(r"\*\d+|(.*:)?unlabell?ed.*", re.IGNORECASE)
+_UNLABELLED = re.compile(r"(.*:)?(\*\d+|unlabell?ed.*)", re.IGNORECASE)
 
 
 def from_markers(

@@ -21,7 +21,7 @@ from skelexp.formats.tools.series import FrameFiles, frame_files, small_file
 from skelexp.skeleton import Array, Recording
 
 _BOX = 5
-_USUAL_STEPS = {17 * step + extra: step for step in (2, 3) for extra in range(3)}
+_USUAL_STEPS = {34: 2, 35: 2, 51: 3, 52: 3, 53: 3}
 """Values a joint, by the count of values after the box, for COCO's 17 joints."""
 _SAME_BODY = 0.7
 """Ultralytics suppresses a box that overlaps another of its frame by more than this."""

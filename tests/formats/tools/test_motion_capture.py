@@ -78,9 +78,9 @@ def test_c3d_in_integers_with_force_plates_and_a_models_angles(tmp_path, one):
     points = np.zeros((4, 3, 5), np.float32)
     points[..., :3] = np.arange(1, 37).reshape(4, 3, 3)
     written = c3d.Writer(point_rate=60, analog_rate=120, point_scale=0.5)
-    written.add_frames([(frame, np.ones((3, 2))) for frame in points])
+    written.add_frames([(frame, np.ones((4, 2))) for frame in points])
     written.set_point_labels(["LKNE", "LKneeAngles", "LKNE"])
-    written.set_analog_labels(["Fx", "Fy", "Fz"])
+    written.set_analog_labels(["Fx", "Fy", "Fz", "EMG"])
     written.point_group.add_str("ANGLES", "", "LKneeAngles", 11, 1)
     with (tmp_path / "v.c3d").open("wb") as file, warnings.catch_warnings(action="ignore"):
         written.write(file)
