@@ -2,8 +2,8 @@
 
     python benchmarks/formats.py [FORMAT...]
 
-The recordings are generated, of 2,000 and 20,000 frames. Ours is ``read_recordings``, which also tells
-the format and checks the file. Times are CPU time, the best of 5. Memory is the peak that Python traces.
+The recordings are generated, of 1,000 and 10,000 frames. Ours is ``read_recordings``, which also tells
+the format and checks the file. Times are CPU time, the best of 3. Memory is the peak that Python traces.
 """
 
 import gc
@@ -28,7 +28,7 @@ from skelexp.skeleton.builtin import builtin_layout
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 import writers
 
-FRAMES = 2000
+FRAMES = 1000
 
 
 def document(path):
@@ -96,7 +96,7 @@ def generate(name, stem, frames):
 
 def best(*jobs):
     """Turn about, so that a busy machine slows all alike."""
-    times = np.zeros((5, len(jobs)))
+    times = np.zeros((3, len(jobs)))
     for repeat, index in np.ndindex(times.shape):
         gc.collect()
         start = time.process_time()

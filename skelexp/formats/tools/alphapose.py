@@ -12,7 +12,14 @@ import numpy as np
 from skelexp.formats.base import Format
 from skelexp.formats.tools import openpose
 from skelexp.formats.tools.detections import gather
-from skelexp.formats.tools.documents import expecting, json_start, keypoints, load_json, track_id
+from skelexp.formats.tools.documents import (
+    collector_paused,
+    expecting,
+    json_start,
+    keypoints,
+    load_json,
+    track_id,
+)
 from skelexp.formats.tools.series import FrameFiles, Series, videos_in
 from skelexp.skeleton import Recording
 
@@ -26,6 +33,7 @@ def fits(path: Path, start: bytes) -> bool:
     return bool(_LIST.match(text) or _MAPPING.match(text))
 
 
+@collector_paused()
 def read(path: Path) -> list[Recording]:
     document = load_json(path)
     if isinstance(document, dict):

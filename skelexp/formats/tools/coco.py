@@ -12,7 +12,15 @@ import numpy as np
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.tools.detections import gather
-from skelexp.formats.tools.documents import expecting, json_start, keypoints, load_json, numbers, track_id
+from skelexp.formats.tools.documents import (
+    collector_paused,
+    expecting,
+    json_start,
+    keypoints,
+    load_json,
+    numbers,
+    track_id,
+)
 from skelexp.formats.tools.naming import with_names
 from skelexp.formats.tools.series import Series, videos_in
 from skelexp.skeleton import Recording
@@ -33,6 +41,7 @@ def fits(path: Path, start: bytes) -> bool:
     )
 
 
+@collector_paused()
 def read(path: Path) -> list[Recording]:
     document = load_json(path)
     with expecting(path, _FORM):

@@ -1,6 +1,7 @@
 """Open JSON, and say where it is not as its format has it."""
 
 import functools
+import gc
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -24,6 +25,18 @@ def json_start(start: bytes) -> str:
     """As ``text_of``, but empty unless it can be JSON."""
     text = text_of(start)
     return text if text.startswith(("{", "[")) else ""
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """For a reader. Python would search a growing document for garbage again and again, tripling the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def load_json(path: Path) -> Any:

@@ -14,7 +14,7 @@ from skelexp.formats.base import Format
 from skelexp.formats.files import reading
 from skelexp.formats.frames import stack_frames
 from skelexp.formats.tools.detections import recording_of, seconds
-from skelexp.formats.tools.documents import expecting, json_start, load_json, text_of
+from skelexp.formats.tools.documents import collector_paused, expecting, json_start, load_json, text_of
 from skelexp.formats.tools.mediapipe import BODY_JOINTS, load_array
 from skelexp.formats.tools.naming import HAND_JOINTS, hand_names, with_names
 from skelexp.formats.tools.sheets import MARK, Sheet, signature
@@ -102,6 +102,7 @@ def _read_table(path: Path) -> Points:
     return labels, values[..., :3], ids, values[:, 0, 3]
 
 
+@collector_paused()
 def _read_json(path: Path) -> Points:
     document = load_json(path)
     with expecting(path, 'FreeMoCap\'s "data_by_frame", with "tracked_points" in each frame'):

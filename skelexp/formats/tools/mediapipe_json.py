@@ -17,7 +17,7 @@ import numpy as np
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.tools.detections import gather, recording_of, seconds
-from skelexp.formats.tools.documents import expecting, json_start, load_json, parse_json
+from skelexp.formats.tools.documents import collector_paused, expecting, json_start, load_json, parse_json
 from skelexp.formats.tools.mediapipe import BODY_JOINTS, recording_from
 from skelexp.formats.tools.naming import HAND_JOINTS, with_names
 from skelexp.formats.tools.series import frame_files, videos_in
@@ -49,6 +49,7 @@ def _fits_frame(path: Path, start: bytes) -> bool:
         return False
 
 
+@collector_paused()
 def _read(path: Path) -> list[Recording]:
     document = load_json(path)
     with expecting(path, _FORM):
@@ -62,6 +63,7 @@ def _read(path: Path) -> list[Recording]:
         return [_recording(path, path.stem, frames, ids, _facts(document))]
 
 
+@collector_paused()
 def _read_frames(path: Path) -> list[Recording]:
     with expecting(path, _FORM):
         return [

@@ -14,7 +14,14 @@ from typing import Any
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.tools.detections import gather, keep_origin
-from skelexp.formats.tools.documents import expecting, json_start, load_json, numbers, track_id
+from skelexp.formats.tools.documents import (
+    collector_paused,
+    expecting,
+    json_start,
+    load_json,
+    numbers,
+    track_id,
+)
 from skelexp.formats.tools.naming import with_names
 from skelexp.formats.tools.series import frame_files
 from skelexp.skeleton import Recording
@@ -32,6 +39,7 @@ _LAYOUTS = {
 }
 
 
+@collector_paused()
 def read(path: Path) -> list[Recording]:
     document = load_json(path)
     with expecting(path, _FORM):
@@ -57,6 +65,7 @@ def _fits_picture(path: Path, start: bytes) -> bool:
     return bool(_PICTURE.match(json_start(start)))
 
 
+@collector_paused()
 def _read_pictures(path: Path) -> list[Recording]:
     with expecting(path, 'MMPose\'s instances, each with "keypoints"'):
         return [

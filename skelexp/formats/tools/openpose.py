@@ -14,7 +14,14 @@ import numpy as np
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.tools.detections import gather
-from skelexp.formats.tools.documents import expecting, json_start, keypoints, parse_json, track_id
+from skelexp.formats.tools.documents import (
+    collector_paused,
+    expecting,
+    json_start,
+    keypoints,
+    parse_json,
+    track_id,
+)
 from skelexp.formats.tools.naming import HAND_JOINTS, with_hands
 from skelexp.formats.tools.series import FrameFiles, frame_files, small_file
 from skelexp.skeleton import Array, Recording
@@ -37,6 +44,7 @@ def fits(path: Path, start: bytes) -> bool:
     return bool(_START.match(json_start(start)))
 
 
+@collector_paused()
 def read(path: Path) -> list[Recording]:
     return [
         recording_from(video, (parse_json(file, small_file(file)) for file in video.files))

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -30,12 +31,11 @@ def series_in(names: Iterable[str]) -> list[Series]:
             groups.setdefault((parts[1], parts[3]), []).append((int(parts[2]), name))
         else:
             groups.setdefault((stem, None), []).append((0, name))
-    found = []
+    found, beginnings = [], Counter(before for before, _ in groups)
     for (before, after), members in sorted(groups.items(), key=lambda item: natural_order(item[0][0])):
         members.sort()
         # Keep what follows the number only where it tells two series apart, as in 12_left and 12_right.
-        shared = after and sum(key[0] == before for key in groups) > 1
-        name = (before + (after if shared and after else "")).strip(" ._-/\\")
+        name = (before + (after if after and beginnings[before] > 1 else "")).strip(" ._-/\\")
         found.append(Series(name, [member for _, member in members], [number for number, _ in members]))
     return found
 

@@ -1,6 +1,7 @@
 """Delimited text with several rows of heading above its numbers."""
 
 import csv
+import json
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from skelexp.errors import DataError
-from skelexp.formats.files import open_text
+from skelexp.formats.files import open_text, reading
 from skelexp.formats.rows import Rows, number
 from skelexp.skeleton import Indices
 
@@ -36,22 +37,31 @@ class Sheet:
 
     def __init__(self, path: Path, first_row: re.Pattern[str], missing: str) -> None:
         """Whatever lies above the ``first_row`` is passed over. Without one, ``missing`` is the cause."""
-        with open_text(path, MAX_SHEET_MB) as file:
-            self.text = file.read()
-        found = first_row.search(self.text)
+        with reading(path, MAX_SHEET_MB):
+            data = path.read_bytes()
+        # Arrow parses UTF-8 as it is, and decoding it first would take half as long again.
+        if json.detect_encoding(data[:4]) != "utf-8" or b"\n" not in data:
+            with open_text(path, MAX_SHEET_MB) as file:
+                data = file.read().encode()
+        found = re.search(first_row.pattern.encode(), data, re.IGNORECASE | re.MULTILINE)
         if not found:
             raise DataError(f"{path}: {missing}")
-        self.path, self.mark, self.at = path, found["mark"], found.start()
-        self.line = self.text.count("\n", 0, self.at)
+        self.path, self.data, self.mark = path, data, found["mark"].decode()
+        self.at, self.end, self.line = found.start(), len(data), data.count(b"\n", 0, found.start())
+
+    def stop_at(self, pattern: re.Pattern[bytes]) -> None:
+        """End the body with the line break that this starts with, if it follows."""
+        if found := pattern.search(self.data, self.at):
+            self.end = found.start() + 1
 
     def error(self, cause: object) -> DataError:
         return DataError(f"{self.path}, line {self.line}: {cause}")
 
     def heading(self) -> list[str]:
         """The next row that is not empty."""
-        while self.at < len(self.text):
-            end = self.text.find("\n", self.at) + 1 or len(self.text)
-            line, self.at = self.text[self.at : end], end
+        while self.at < self.end:
+            end = self.data.find(b"\n", self.at) + 1 or self.end
+            line, self.at = self.data[self.at : end], end
             self.line += 1
             if any(cells := self._cells(line)):
                 return cells
@@ -68,13 +78,11 @@ class Sheet:
     ) -> tuple[Rows, list[Words]]:
         """These columns of the remaining rows. A ``ragged`` format may leave off a row's last empty cells."""
         width = len(self.peek())
-        text = self.text[self.at :]
-        self.text = ""
         needed = max([*numbers, *words]) + 1
-        if width >= needed and (parsed := self._at_once(text, width, numbers, words)):
+        if width >= needed and (parsed := self._at_once(width, numbers, words)):
             return parsed
         values, lines, texts = [], [], []
-        rows = text.split("\n")
+        rows = self.data[self.at : self.end].split(b"\n")
         for place, row in enumerate(rows, 1):
             self.line += 1
             if not any(cells := self._cells(row)):
@@ -93,47 +101,46 @@ class Sheet:
         columns = [np.unique(column, return_inverse=True) for column in zip(*texts, strict=True)]
         return Rows(self.path, np.array(values), lines), [Words(c, found.tolist()) for found, c in columns]
 
-    def _cells(self, line: str) -> list[str]:
+    def _cells(self, line: bytes) -> list[str]:
+        text = line.decode(errors="replace")
         try:
-            cells = next(csv.reader([line], delimiter=self.mark, skipinitialspace=True), [])
+            cells = next(csv.reader([text], delimiter=self.mark, skipinitialspace=True), [])
         except csv.Error as error:
             raise self.error(error) from None
         return [cell.strip() for cell in cells]
 
     def _at_once(
-        self, text: str, width: int, numbers: Sequence[int], words: Sequence[int]
+        self, width: int, numbers: Sequence[int], words: Sequence[int]
     ) -> tuple[Rows, list[Words]] | None:
         """Arrow's parser, for plain rows. None leaves them to the slower way, which can name a line."""
         import pyarrow as pa
         from pyarrow import csv as arrow_csv
 
-        data = text.encode()
-        begin = len(data[:99]) - len(data[:99].lstrip(b"\n"))
-        end = len(data) - len(data[-99:]) + len(data[-99:].rstrip(b"\n"))
+        head, tail = self.data[self.at : self.at + 99], self.data[max(self.end - 99, self.at) : self.end]
+        begin = self.at + len(head) - len(head.lstrip(b"\r\n"))
+        end = self.end - len(tail) + len(tail.rstrip(b"\r\n"))
         kinds = dict.fromkeys(map(str, numbers), pa.float64())
         kinds |= dict.fromkeys(map(str, words), pa.dictionary(pa.int32(), pa.string()))
         try:
             table = arrow_csv.read_csv(
-                pa.py_buffer(data)[begin:end],
-                arrow_csv.ReadOptions(
-                    column_names=list(map(str, range(width))), use_threads=False, block_size=len(data) + 1
-                ),
+                pa.py_buffer(self.data)[begin:end],
+                arrow_csv.ReadOptions(column_names=list(map(str, range(width))), use_threads=False),
                 arrow_csv.ParseOptions(delimiter=self.mark, ignore_empty_lines=False),
                 arrow_csv.ConvertOptions(column_types=kinds, include_columns=list(kinds)),
             )
         except pa.ArrowInvalid:
             return None
-        (batch,) = table.combine_chunks().to_batches()
-        values = np.array(batch.select(range(len(numbers))).to_tensor(null_to_nan=True))
+        blocks = table.select(range(len(numbers))).to_batches()
+        values = np.concatenate([block.to_tensor(null_to_nan=True) for block in blocks])
         if np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any():
-            return None  # Empty rows.
-        columns = [batch[str(column)] for column in words]
-        return Rows(self.path, values, self.line + begin + 1 + np.arange(len(values))), [
-            Words(
-                np.from_dlpack(each.indices).astype(np.intp), [v.strip() for v in each.dictionary.to_pylist()]
-            )
-            for each in columns
-        ]
+            return None  # An empty row, which the slower way passes over.
+        first_line = self.line + self.data.count(b"\n", self.at, begin) + 1
+        columns = []
+        for column in words:
+            coded = table[str(column)].combine_chunks()
+            spellings = [spelling.strip() for spelling in coded.dictionary.to_pylist()]
+            columns.append(Words(np.from_dlpack(coded.indices).astype(np.intp), spellings))
+        return Rows(self.path, values, np.arange(len(values)) + first_line), columns
 
 
 def in_frame_order(rows: Rows) -> tuple[Rows, np.ndarray]:

@@ -18,7 +18,7 @@ _TRAJECTORIES = signature(rf'Trajectories{_RATE}[ "]*{MARK}')
 _ANY_SECTION = signature(
     f"(Trajectories|Devices|Joints|Model Outputs|Segments){_RATE}|^Events\\W+\\d+\\W+Subject"
 )
-_NEXT_TITLE = re.compile(r'\n"?(Trajectories|Devices|Joints|Model Outputs|Segments|Events)')
+_NEXT_TITLE = re.compile(rb'\n"?(Trajectories|Devices|Joints|Model Outputs|Segments|Events)')
 
 
 def read(path: Path) -> list[Recording]:
@@ -37,8 +37,7 @@ def read(path: Path) -> list[Recording]:
     ]
     if not starts or axes[0] != "FRAME":
         raise sheet.error("expected Frame, Sub Frame, and X, Y and Z below each marker's name")
-    if following := _NEXT_TITLE.search(sheet.text, sheet.at):
-        sheet.text = sheet.text[: following.start() + 1]
+    sheet.stop_at(_NEXT_TITLE)
     columns = [0, *(start + axis for start in starts for axis in range(3))]
     rows, ids = in_frame_order(sheet.body(columns, ragged=True)[0])
     points = rows.values[:, 1:].reshape(len(ids), -1, 3)
