@@ -12,7 +12,7 @@ from skelexp.formats.files import read_lines
 from skelexp.formats.rows import number, parse_rows
 from skelexp.formats.table.header import MAX_JOINTS
 from skelexp.formats.tools.detections import keep_origin, recording_of
-from skelexp.formats.tools.documents import text_of
+from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.naming import by_owner, with_names
 from skelexp.skeleton import Array, Recording
 
@@ -166,6 +166,6 @@ def _recording(path: Path, joints: list[_Joint], places: Array, step: float) -> 
 FORMAT = Format(
     name="BVH",
     suffixes=[".bvh"],
-    fits=lambda path, start: bool(_START.search(text_of(start)[:1000])),
+    fits=lambda path, start: bool(_START.search(first_text(start))),
     read=read,
 )

@@ -4,7 +4,6 @@ Each column is headed by a scorer, an individual (in multi-animal projects), a b
 """
 
 import pickletools
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -17,12 +16,12 @@ from skelexp.formats.base import Format
 from skelexp.formats.rows import is_number
 from skelexp.formats.tools import hdf5
 from skelexp.formats.tools.detections import recording_of
-from skelexp.formats.tools.documents import text_of
+from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.naming import by_owner, with_names
 from skelexp.formats.tools.sheets import MARK, Sheet, in_frame_order, signature
 from skelexp.skeleton import Array, Recording
 
-_FIRST_ROW = signature(rf'scorer{MARK}.*\s+"?(individuals|bodyparts)')
+_FIRST_ROW = signature(rf'scorer{MARK}(?:([^,;\t|"]+)[",;\t| ]+\2\W|.*\s+"?(?:individuals|bodyparts))')
 _FORM = "DeepLabCut's table, with columns by scorer, body part and coordinate"
 Column = Sequence[str]
 
@@ -30,9 +29,8 @@ Column = Sequence[str]
 def fits(path: Path, start: bytes) -> bool:
     if hdf5.is_hdf5(start):
         return b"pandas_type" in start or b"PYTABLES_FORMAT_VERSION" in start
-    # With many animals, the row of scorers alone can fill the start.
-    text = text_of(start)
-    return bool(_FIRST_ROW.search(text) if "\n" in text else re.match('"?scorer[",;]', text))
+    # The row of scorers repeats one long name, and may be all that is seen.
+    return bool(_FIRST_ROW.search(first_text(start)))
 
 
 def read(path: Path) -> list[Recording]:

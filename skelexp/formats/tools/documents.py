@@ -1,6 +1,5 @@
 """Open JSON, and say where it is not as its format has it."""
 
-import functools
 import gc
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -15,16 +14,18 @@ from skelexp.formats.files import MAX_FILE_MB, reading
 from skelexp.skeleton import Array
 
 
-@functools.lru_cache(maxsize=1)
-def text_of(start: bytes) -> str:
-    """The start of a file, which each format is shown in turn."""
-    return start.decode(json.detect_encoding(start), "replace").lstrip()
+def text_of(data: bytes) -> str:
+    return data.decode(json.detect_encoding(data), "replace")
+
+
+def first_text(start: bytes) -> str:
+    """Every file is shown to every format, so most look no further than this."""
+    return text_of(start[:4096]).lstrip()
 
 
 def json_start(start: bytes) -> str:
-    """As ``text_of``, but empty unless it can be JSON."""
-    text = text_of(start)
-    return text if text.startswith(("{", "[")) else ""
+    """Empty unless the file can be JSON."""
+    return text_of(start[: 2**17]).lstrip() if first_text(start).startswith(("{", "[")) else ""
 
 
 @contextmanager

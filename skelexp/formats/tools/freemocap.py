@@ -5,6 +5,7 @@ It saves the same points as a long table, a wide table, JSON and arrays.
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -14,7 +15,7 @@ from skelexp.formats.base import Format
 from skelexp.formats.files import reading
 from skelexp.formats.frames import stack_frames
 from skelexp.formats.tools.detections import recording_of, seconds
-from skelexp.formats.tools.documents import collector_paused, expecting, json_start, load_json, text_of
+from skelexp.formats.tools.documents import collector_paused, expecting, first_text, json_start, load_json
 from skelexp.formats.tools.mediapipe import BODY_JOINTS, load_array
 from skelexp.formats.tools.naming import HAND_JOINTS, hand_names, with_names
 from skelexp.formats.tools.sheets import MARK, Sheet, signature
@@ -33,7 +34,7 @@ _PASSED_OVER = re.compile(r"(\w+_)?(face|com)_.*|\d{4}")
 def fits(path: Path, start: bytes) -> bool:
     if _ARRAY.match(start):
         return bool(_ARRAY_NAME.search(path.name))
-    return '"data_by_frame"' in json_start(start) or bool(_HEADER.search(text_of(start)[:4096]))
+    return '"data_by_frame"' in json_start(start) or bool(_HEADER.search(first_text(start)))
 
 
 def read(path: Path) -> list[Recording]:
@@ -45,8 +46,9 @@ def read(path: Path) -> list[Recording]:
             names[hands[int(hand[2]) + HAND_JOINTS * (hand[1] == "right")]] = place
         elif not _PASSED_OVER.fullmatch(label):
             names[re.sub(r"^(\w+_)?body_", "", label)] = place
-    holistic = builtin_layout("mediapipe_holistic_75").joints
-    order = holistic if names.keys() == set(holistic) else list(names)
+    holistic = builtin_layout("mediapipe_holistic_75")
+    is_holistic = names.keys() == set(holistic.joints)
+    order = holistic.joints if is_holistic else list(names)
     recording = recording_of(
         path,
         points.take([names[name] for name in order], axis=1)[:, None] / 1000,
@@ -55,7 +57,7 @@ def read(path: Path) -> list[Recording]:
         times=seconds(stamps - stamps[:1]),
         notes=["The face and the centres of mass were passed over."] if len(names) < len(labels) else [],
     )
-    return [with_names(recording, order)]
+    return [replace(recording, layout=holistic) if is_holistic else with_names(recording, order)]
 
 
 def copies(path: Path) -> list[Path]:

@@ -30,6 +30,12 @@ class Words:
 
     codes: Indices
     values: list[str]
+    """In the order of their first rows."""
+
+    @classmethod
+    def of(cls, cells: Sequence[str]) -> "Words":
+        codes = {cell: code for code, cell in enumerate(dict.fromkeys(cells))}
+        return cls(np.array([codes[cell] for cell in cells], np.intp), list(codes))
 
 
 class Sheet:
@@ -98,8 +104,7 @@ class Sheet:
                 raise self.error(error) from None
             lines.append(self.line)
             texts.append([cells[column] for column in words])
-        columns = [np.unique(column, return_inverse=True) for column in zip(*texts, strict=True)]
-        return Rows(self.path, np.array(values), lines), [Words(c, found.tolist()) for found, c in columns]
+        return Rows(self.path, np.array(values), lines), list(map(Words.of, zip(*texts, strict=True)))
 
     def _cells(self, line: bytes) -> list[str]:
         text = line.decode(errors="replace")

@@ -11,7 +11,7 @@ from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.tools import hdf5
 from skelexp.formats.tools.detections import gather, recording_of
-from skelexp.formats.tools.documents import text_of
+from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.naming import with_names
 from skelexp.formats.tools.sheets import MARK, Sheet, signature
 from skelexp.skeleton import Array, Recording
@@ -83,6 +83,6 @@ FORMAT = Format(
 CSV = Format(
     name="SLEAP's analysis file",
     suffixes=[".csv"],
-    fits=lambda path, start: bool(_FIRST_ROW.search(text_of(start)[:4096])),
+    fits=lambda path, start: bool(_FIRST_ROW.search(first_text(start))),
     read=_read_csv,
 )

@@ -12,7 +12,7 @@ import numpy as np
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.rows import is_number, number
-from skelexp.formats.tools.documents import text_of
+from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.markers import from_markers
 from skelexp.formats.tools.sheets import MARK, Sheet, in_frame_order, signature
 from skelexp.skeleton import Recording
@@ -21,7 +21,7 @@ _SETTINGS = signature(f"DataRate{MARK}")
 
 
 def fits(path: Path, start: bytes) -> bool:
-    return "pathfiletype" in text_of(start)[:1000].lower()
+    return "pathfiletype" in first_text(start).lower()
 
 
 def read(path: Path) -> list[Recording]:

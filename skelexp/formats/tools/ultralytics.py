@@ -29,7 +29,7 @@ _SAME_BODY = 0.7
 
 def fits(path: Path, start: bytes) -> bool:
     try:
-        rows = [list(map(float, line.split())) for line in text_of(start)[:8000].split("\n", 3)[:3]]
+        rows = [list(map(float, line.split())) for line in text_of(start[:16384]).lstrip().split("\n", 3)[:3]]
     except ValueError:
         return False
     row = rows[0]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from skelexp.formats.base import Format
 from skelexp.formats.rows import is_number, number
-from skelexp.formats.tools.documents import text_of
+from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.markers import from_markers
 from skelexp.formats.tools.sheets import MARK, Sheet, in_frame_order, signature
 from skelexp.skeleton import Recording
@@ -48,6 +48,6 @@ def read(path: Path) -> list[Recording]:
 FORMAT = Format(
     name="Vicon's CSV",
     suffixes=[".csv", ".txt"],
-    fits=lambda path, start: bool(_ANY_SECTION.search(text_of(start)[:8192])),
+    fits=lambda path, start: bool(_ANY_SECTION.search(first_text(start))),
     read=read,
 )
