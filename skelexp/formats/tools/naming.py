@@ -65,7 +65,8 @@ def by_owner(labels: Sequence[tuple[str, str]]) -> tuple[list[str], list[str], n
     for place, (owner, joint) in enumerate(labels):
         joints = owners.setdefault(owner, {})
         joints[f"{joint}_{place + 1}" if joint in joints else joint] = place
-    names = list(max(owners.values(), key=len))
+    most = max(owners.values(), key=len)
+    names = list(most)
     bodies = [owner for owner, joints in owners.items() if joints.keys() == set(names)]
     places = np.array([[owners[body][name] for name in names] for body in bodies])
     notes = []
