@@ -14,13 +14,14 @@ class SkelexpSweeper(Sweeper):
 
     def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
         self.config, self.hydra_context = config, hydra_context
+        self.application: Any = task_function
         self.launcher = Plugins.instance().instantiate_launcher(
             hydra_context=hydra_context, task_function=task_function, config=config
         )
 
     def sweep(self, arguments: list[str]) -> Any:
-        from skelexp.cli.app import launch
         from skelexp.experiment.sweep import Sweep
 
         assert self.config and self.hydra_context and self.launcher
-        return launch(Sweep(arguments, self.config, self.hydra_context.config_loader), self.launcher)
+        sweep = Sweep(arguments, self.config, self.hydra_context.config_loader)
+        return self.application.launch(sweep, self.launcher)

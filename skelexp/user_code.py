@@ -5,13 +5,34 @@ import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
+from types import ModuleType
 
 _OURS = ("skelexp", "hydra_plugins", "__main__")
 
 
-def add_folders(*folders: str | Path) -> None:
-    """Make their modules importable, until the ``scope`` ends."""
+def add_folders(*folders: str | Path, first: Sequence[str] = ()) -> None:
+    """Make their modules importable, until the ``scope`` ends. Those in ``first`` win over namesakes."""
+    sys.path[:0] = [folder for folder in first if folder not in sys.path[: len(first)]]
     sys.path += [str(folder) for folder in folders if str(folder) not in sys.path]
+
+
+def import_current(name: str) -> ModuleType:
+    """A module as its files are now, even if this process imported it, or what it imports, earlier."""
+    from skelexp.code_digest import is_current, module_digest, modules_behind
+
+    imported = [each for each in modules_behind([name]) if each in sys.modules]
+    if not all(map(is_current, imported)):
+        for each in imported:
+            del sys.modules[each]
+    # Python would take cached bytecode for current after an edit that keeps a file's size and second.
+    writing, sys.dont_write_bytecode = sys.dont_write_bytecode, True
+    try:
+        module = importlib.import_module(name)
+    finally:
+        sys.dont_write_bytecode = writing
+    for each in modules_behind([name]):
+        module_digest(each)  # notes which code was loaded
+    return module
 
 
 def imported_from(folders: Sequence[Path]) -> dict[str, Path]:
@@ -29,14 +50,15 @@ def imported_from(folders: Sequence[Path]) -> dict[str, Path]:
 @contextmanager
 def scope() -> Iterator[None]:
     """Around one command or call, so that the next one sees the files and the folder as they are then."""
-    path, before = list(sys.path), set(sys.modules)
+    path, before = list(sys.path), dict(sys.modules)
     importlib.invalidate_caches()
     try:
         yield
     finally:
         folders = [Path.cwd(), *(Path(folder) for folder in sys.path if folder not in path)]
         sys.path[:] = path
-        tops = {name.partition(".")[0] for name in imported_from(folders).keys() - before}
-        for name in sys.modules.keys() - before:
+        tops = {name.partition(".")[0] for name in imported_from(folders).keys() - before.keys()}
+        for name in sys.modules.keys() - before.keys():
             if name.partition(".")[0] in tops:  # with its folder, which may have no __init__.py
                 del sys.modules[name]
+        sys.modules.update(before)  # what the caller had imported stays the caller's

@@ -1,13 +1,12 @@
 """``skelexp predict``"""
 
 import argparse
-import importlib
-import sys
 from collections.abc import Iterator
 from functools import cache, partial
 from pathlib import Path
 from types import ModuleType
 
+from skelexp import user_code
 from skelexp.cli.output import write_output
 from skelexp.display.labels import SYNTHETIC, Row, by_recording, print_rows
 from skelexp.display.terminal import percent, printable
@@ -114,9 +113,9 @@ def import_modules(names: list[str]) -> list[ModuleType]:
     """By name, from the current folder too as in a run, or by path."""
     modules = []
     for name in names:
-        sys.path.append(str(Path(name).parent.resolve()))
+        user_code.add_folders(Path(name).parent.resolve())
         try:
-            modules.append(importlib.import_module(Path(name).name.removesuffix(".py")))
+            modules.append(user_code.import_current(Path(name).name.removesuffix(".py")))
         except Exception as error:
             raise ConfigError(f"--import {name}: {describe(error)}") from None
     return modules

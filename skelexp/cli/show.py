@@ -8,7 +8,6 @@ from pathlib import Path
 
 from skelexp.cli.output import write_output
 from skelexp.datasets.audit import unusable_clips
-from skelexp.datasets.demo import Demo
 from skelexp.datasets.recording import read_recording
 from skelexp.display.poses import animation_gif, strips_png
 from skelexp.display.sheets import inert
@@ -83,7 +82,7 @@ def _subject_matter(words: list[str], config_dir: str | None) -> tuple[str, Data
     if targets and is_run_reference(targets[0]) and not Path(targets[0]).is_file():
         if overrides:
             raise ConfigError(f"a run is drawn with its own settings: leave out {overrides[0]}")
-        return _mistakes(targets[0])
+        return _mistakes(targets[0], config_dir)
     layout = None
     if overrides:
         from skelexp.experiment.compose import compose
@@ -99,24 +98,12 @@ def _subject_matter(words: list[str], config_dir: str | None) -> tuple[str, Data
     return Path(targets[0]).stem if targets else dataset.name, dataset, titled
 
 
-def _mistakes(reference: str) -> tuple[str, Dataset, Titled]:
+def _mistakes(reference: str, config_dir: str | None) -> tuple[str, Dataset, Titled]:
     """A run's misclassified clips, the most confident first."""
-    import yaml
-
-    from skelexp.experiment.compose import compose
-    from skelexp.experiment.settings import Settings
+    from skelexp.experiment.repeating import data_of
 
     run = find_run(reference)
-    config = yaml.safe_load(run.path("config.yaml").read_bytes())
-    settings = Settings.from_config(
-        compose([]) | {group: config.get(group) for group in ("dataset", "layout")}
-    )
-    source = settings.source.replace(path=run.params.get("dataset.path") or None)
-    if run.synthetic and source.name == "auto":  # course files may have come since
-        source = Demo(seed=config["dataset"]["seed"])
-    dataset = source.load(settings.layout)
-    if dataset.fingerprint != run.params["dataset.fingerprint"]:
-        raise DataError(f"{dataset.origin or dataset.name}: the data has changed since run {run.id[:8]}")
+    dataset = data_of(run, config_dir)
     clips, names = {inert(clip.name): clip for clip in dataset.clips}, dataset.class_names
     with run.path("predictions.csv").open(encoding="utf-8", newline="") as file:
         wrong = [row for row in csv.DictReader(file) if row["true"] != row["predicted"]]

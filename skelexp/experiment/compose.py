@@ -1,32 +1,38 @@
 """From Hydra's configs and errors to plain dictionaries and one-line messages."""
 
+import json
 import os
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import yaml
 from hydra import version
 from hydra._internal.config_loader_impl import ConfigLoaderImpl
 from hydra._internal.utils import create_config_search_path
 from hydra.core.config_loader import ConfigLoader
 from hydra.core.config_search_path import SearchPathQuery
+from hydra.core.config_store import ConfigStore
 from hydra.core.override_parser.overrides_parser import OverridesParser
 from hydra.core.utils import setup_globals
 from hydra.errors import HydraException, MissingConfigException, OverrideParseException
 from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
-from yaml import YAMLError
 
+from skelexp.datasets.source import data_folder
 from skelexp.errors import ConfigError
+from skelexp.experiment.overrides import for_hydra
 from skelexp.options import unknown
 from skelexp.resources import CONF
 
 INVOCATION = "_invocation_"
-"""In a plain config: the overrides and the user's config folder that made it."""
+"""In a plain config: the overrides, the user's config folder and any logged config that made it."""
 
+
+_LOGGED = "logged_config"
 
 Folder = str | os.PathLike[str] | None
 
@@ -50,7 +56,54 @@ def load_config(
 ) -> DictConfig:
     """With its ``hydra`` part. Under ``MULTIRUN``, overrides that list several values are passed over."""
     with explained():
-        return config_loader(config_dir).load_configuration("config", list(overrides), mode)
+        name, overrides = primary_config(overrides)
+        return config_loader(config_dir).load_configuration(name, overrides, mode)
+
+
+def primary_config(words: Sequence[str]) -> tuple[str, list[str]]:
+    """The name of the config to start from, and the overrides for Hydra. One word may be a logged config."""
+    files = [word for word in words if is_config_file(word)]
+    if len(files) > 1:
+        raise ConfigError(f"give one config file, not {len(files)}")
+    overrides = for_hydra([word for word in words if word not in files])
+    return _register(Path(files[0]).expanduser(), overrides) if files else "config", overrides
+
+
+def is_config_file(word: str) -> bool:
+    return word.endswith((".yaml", ".yml")) and ("=" not in word or os.path.isfile(word))  # noqa: PTH113
+
+
+def _register(file: Path, overrides: Sequence[str]) -> str:
+    """Give Hydra a logged config under a name, with the settings for Hydra itself that the log leaves out."""
+    try:
+        logged = yaml.safe_load(file.read_bytes())
+    except OSError as error:
+        raise ConfigError(f"{file}: {error.strerror}") from None
+    if not (
+        isinstance(logged, dict) and isinstance(logged.get("dataset"), dict) and "defaults" not in logged
+    ):
+        raise ConfigError(
+            f"{file} is not the config.yaml of a run. For configs of your own, use --config-dir"
+        )
+    _keep_from_demo(logged["dataset"], file.with_name("result.json"))
+    usual = yaml.safe_load((CONF / "config.yaml").read_bytes())
+    keys, defaults = {override.partition("=")[0] for override in overrides}, ["_self_"]
+    for entry in usual["defaults"][1:]:
+        (group,) = entry
+        if group in keys or group.startswith("override hydra/"):
+            defaults.append(entry)
+            logged.pop(group, None)  # another option takes its place
+    usual["defaults"] = defaults
+    ConfigStore.instance().store(_LOGGED, usual | logged | {INVOCATION: {"config_file": str(file)}})
+    return _LOGGED
+
+
+def _keep_from_demo(source: dict[str, Any], result: Path) -> None:
+    """The first release logged ``dataset=auto`` as it was typed. If it found recordings then, it must now."""
+    if str(source.get("_target_")).endswith(".Auto") and not source.get("path"):
+        with suppress(OSError, ValueError, LookupError):
+            if not json.loads(result.read_bytes())["dataset"]["synthetic"]:
+                source["path"] = str(data_folder())
 
 
 def compose(overrides: Sequence[str], config_dir: Folder = None) -> dict[str, Any]:
@@ -67,7 +120,8 @@ def job_config(config: DictConfig, hydra_config: Any) -> dict[str, Any]:
     folder = next((source.path for source in sources if source.provider == "command-line"), None)
     if folder:
         _refuse_shadowing(Path(folder))
-    return resolved | {INVOCATION: {"overrides": list(hydra_config.overrides.task), "config_dir": folder}}
+    invocation = {"overrides": list(hydra_config.overrides.task), "config_dir": folder}
+    return resolved | {INVOCATION: resolved.get(INVOCATION, {}) | invocation}
 
 
 def override_key(override: str) -> str:
@@ -87,7 +141,7 @@ def _refuse_shadowing(folder: Path) -> None:
 def explained() -> Iterator[None]:
     try:
         yield
-    except (HydraException, OmegaConfBaseException, YAMLError) as error:
+    except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise ConfigError(_explanation(error)) from None
     except ValueError as error:
         if not str(error).startswith("Config group override"):  # Hydra has no class for this one
@@ -101,13 +155,13 @@ def _explanation(error: Exception) -> str:
         return unknown(group, name, error.options)
     if isinstance(error, OverrideParseException):
         return (
-            f"cannot read '{error.override}'. Write key=value; a value with blanks, commas, brackets or"
-            """ accents needs two pairs of quotes, as in "dataset.path='my clips (new).csv'\""""
+            f"cannot read '{error.override}'. Write key=value, and a list as [a,b]. Text with commas or"
+            """ brackets needs two pairs of quotes, as in "representation.center='hip (left)'\""""
         )
     cause, mistyped = error.__cause__, re.match(r"Could not override '(.+?)'", str(error))
     if mistyped and isinstance(getattr(cause, "parent_node", None), DictConfig):
         prefix = cause.full_key.removesuffix(str(cause.key))  # type: ignore[union-attr]
-        keys = [prefix + key for key in cause.parent_node if key not in ("_target_", "hydra")]  # type: ignore[union-attr]
+        keys = [prefix + key for key in cause.parent_node if key not in ("_target_", "hydra", INVOCATION)]  # type: ignore[union-attr]
         if not keys:
             return f"{mistyped[1]} needs " + ("search=optuna" if prefix == "search." else "a + before it")
         return unknown("setting", mistyped[1], keys)

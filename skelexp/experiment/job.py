@@ -3,17 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-import yaml
-
 from skelexp.errors import ConfigError, TrackingError
 from skelexp.evaluation.experiment import Chooser
+from skelexp.experiment.labels import LONGEST_TAG
+from skelexp.experiment.naming import default_name, shared_experiment
+from skelexp.experiment.repeating import CONFIG_FILE, config_bytes
 from skelexp.experiment.result import SUMMARY_FILE, Result
 from skelexp.experiment.session import Session
 from skelexp.experiment.settings import Settings
 from skelexp.experiment.task import Evaluation, Task
 from skelexp.experiment.values import recipe_params, version_tags
 from skelexp.model.trained import Model
-from skelexp.store.record import KEY, KIND, SYNTHETIC, Record
+from skelexp.store.record import COMMAND, KEY, KIND, SWEEP, SYNTHETIC, Record
 from skelexp.store.runs import StoredRun
 
 
@@ -23,12 +24,18 @@ class Job:
     def __init__(self, settings: Settings, session: Session, *, brief: bool = False) -> None:
         """``brief`` is for one of many jobs."""
         self.settings, self.session, self._brief = settings, session, brief
-        name, kind = settings.recipe.representation.name, "study" if settings.search else "run"
-        self.record = Record(name=f"{name} search" if settings.search else name, tags={KIND: kind})
+        name = settings.labels.name or default_name(settings)
+        if settings.labels.name and session.sweep:
+            name = f"{name[:40]}: {default_name(settings)[:160]}"
+        tags = {KIND: "study" if settings.search else "run"}
+        tags[COMMAND] = (session.command or settings.command({}))[:LONGEST_TAG]
+        if session.sweep:
+            tags[SWEEP] = session.sweep
+        self.record = Record(name=name, tags=settings.labels.all_tags() | tags)
 
     @property
     def experiment(self) -> str:
-        return self.session.data_name
+        return shared_experiment() or self.session.data_name
 
     def run(self, choose: Chooser | None = None, remark: str = "", key: str | None = None) -> Result:
         """Settings that ``choose`` picks make another run: give it a ``key``, and a ``remark``."""
@@ -48,6 +55,10 @@ class Job:
         self.task = self.session.open(self.settings)
         dataset = self.task.dataset
         self.record.tags |= {KEY: self.settings.key(dataset), SYNTHETIC: str(dataset.synthetic).lower()}
+        if self.settings.labels.name:
+            return
+        if shared_experiment():  # its neighbours may be on other data
+            self.record.name = f"{dataset.name[:30]} {self.record.name}"
         if dataset.synthetic:
             self.record.name += " (synthetic)"
 
@@ -61,12 +72,11 @@ class Job:
         """Say the result at once, then fill the record."""
         text, record = evaluation.brief_text if self._brief else evaluation.text, self.record
         self.session.say(f"{text}\n{remark}" if remark else text)
-        config = yaml.safe_dump(dict(self.settings.config), sort_keys=False, allow_unicode=True)
         record.tags |= version_tags()
         record.params |= self.task.params() | recipe_params(evaluation.model.recipe)
         record.metrics |= evaluation.metrics
         record.files |= evaluation.files() | {
-            "config.yaml": config.encode(),
+            CONFIG_FILE: config_bytes(self.settings, self.task.dataset),
             SUMMARY_FILE: f"{self.task.reading()}\n{evaluation.text}\n{remark}".encode(),
         }
 
@@ -93,7 +103,9 @@ class Job:
             if self.session.log:
                 self.record.fail(error)
                 self.record.tags |= version_tags()
-                self.record.params |= recipe_params(self.settings.recipe) | {"dataset": self.experiment}
+                self.record.params |= recipe_params(self.settings.recipe) | {
+                    "dataset": self.session.data_name
+                }
                 with suppress(TrackingError):
                     self.session.store.log(self.experiment, self.record)
             raise

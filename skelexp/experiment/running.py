@@ -32,7 +32,7 @@ def run_job(settings: Settings, session: Session, *, brief: bool = False) -> Res
 
 
 def run(
-    *overrides: str,
+    *overrides: str | os.PathLike[str],
     data: Sequence[Any] | Mapping[str, Any] | None = None,
     log: bool = True,
     layout: Layout | str | Sequence[str] | None = None,
@@ -43,17 +43,19 @@ def run(
     ``data`` is ``(clips, labels, subjects)`` in place of files, and ``layout`` names those clips' joints.
     With ``log=False`` nothing is written. Overrides that make several jobs give a list of results.
     """
-    words, folder = _without_flags(overrides)
+    typed = [os.fspath(word) if isinstance(word, os.PathLike) else word for word in overrides]
+    words, folder = _without_flags(typed)
     folder = config_dir or folder
     if data is None and layout is not None:
         raise ConfigError('layout= is for the arrays in data=. For files, pass "layout=NAME"')
     source = None if data is None else _arrays(data, layout)
-    session, results, errors = Session(log=log), [], []
+    session, results, errors = Session(log=log, command=f"skelexp.run({', '.join(map(repr, typed))})"), [], []
     with user_code.scope(), explained():
         config = load_config(words, folder, RunMode.MULTIRUN)
         if config.hydra.runtime.choices["hydra/launcher"] != "basic":
             raise ConfigError("skelexp.run works in this process; launchers are for the command line")
         sweep = Sweep(list(config.hydra.overrides.task), config, config_loader(folder))
+        session.expect(len(sweep.jobs))
         for job in sweep.jobs:
             settings = sweep.settings(job)
             try:

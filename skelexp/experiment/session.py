@@ -1,5 +1,6 @@
 """What the jobs of one command, or of one call of ``skelexp.run``, have in common."""
 
+import uuid
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -29,8 +30,11 @@ def _ignore(text: str) -> None:
 class Session:
     """Holds the data, all that was computed from it, and the store. Nothing is kept beyond it."""
 
-    def __init__(self, say: Callable[[str], None] | None = None, log: bool = True) -> None:
-        """``say`` hears each piece of a job's text as soon as it is known."""
+    def __init__(self, say: Callable[[str], None] | None = None, log: bool = True, command: str = "") -> None:
+        """``say`` hears each piece of a job's text as soon as it is known. ``command`` is as typed."""
+        self.command = command
+        self.sweep = ""
+        """What the jobs of a sweep are found by; empty for a lone job."""
         self.say, self.log = say or _ignore, log
         self.last_reading = ""
         """A sweep says what it read only when that changes."""
@@ -54,6 +58,9 @@ class Session:
             bench = self._benches[key] = Workbench(dataset, settings.general.cache_mb)
         return task_for(settings, dataset)(settings, bench)
 
+    def expect(self, jobs: int) -> None:
+        self.sweep = uuid.uuid4().hex[:8] if jobs > 1 else ""
+
     def __reduce__(self) -> tuple[Any, ...]:
-        """A launcher's worker starts afresh."""
-        return Session, (self.say, self.log)
+        """A launcher's worker reads the data and opens the store for itself."""
+        return Session, (self.say, self.log, self.command), {"sweep": self.sweep}

@@ -6,21 +6,21 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 
 from skelexp.display import summary
-from skelexp.display.sheets import csv_bytes
 from skelexp.errors import TrackingError
 from skelexp.evaluation.experiment import EVERYONE
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.selection import Selection
-from skelexp.experiment.files import confusion_files, titled, training_files
+from skelexp.experiment.files import confusion_files, training_files
 from skelexp.experiment.job import Job
 from skelexp.experiment.result import SUMMARY_FILE, Result
+from skelexp.experiment.study_files import study_files
 from skelexp.experiment.task import Evaluation
 from skelexp.experiment.values import recipe_params
 from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.search.study import Study
 from skelexp.search.trial import Trial
 from skelexp.skeleton import Indices
-from skelexp.store.record import ERROR, KEY, SYNTHETIC, TRIAL, Record, as_typed, now
+from skelexp.store.record import CHOSEN, ERROR, KEY, NAME, STUDY, SWEEP, SYNTHETIC, TRIAL, Record, now
 from skelexp.store.runs import StoredRun
 from skelexp.store.study import StudyLog, sole_owner
 
@@ -94,6 +94,8 @@ class TrackedStudy:
         model, record = load_model(done.path(MODEL_FILE)), self.job.record
         self.say("This search is finished: nothing new to do. Raise search.trials to go on.")
         self.say(done.path(SUMMARY_FILE).read_text(encoding="utf-8"))
+        labels = self.job.settings.labels
+        done.store.set_tags(done.run, labels.all_tags() | ({NAME: record.name} if labels.name else {}))
         # The store keeps params as text.
         record.params = done.params | self.context | recipe_params(model.recipe) | self.search_params()
         record.params["search.trials"] = int(done.params["search.trials"])
@@ -107,6 +109,9 @@ class TrackedStudy:
         self.say(summary.lines([("Search", plan + (f"; resuming after {stored} trials" if stored else ""))]))
         evaluation = self.job.task.evaluate(self.study.choose)
         self.conclude(evaluation)
+        if self.log and not self.store_error:
+            with self.surviving():
+                self.log.tag_trials(lambda stored: self.trial_labels(Trial(**stored)))
         return evaluation
 
     def search_params(self) -> dict[str, object]:
@@ -115,17 +120,26 @@ class TrackedStudy:
         }
         return {"search": "optuna", "search.sampler": self.search.sampler, **space}
 
+    def trial_labels(self, trial: Trial) -> dict[str, str]:
+        study, best = self.job.record.name, self.study.best.get(trial.split)
+        chosen = best is not None and best.number == trial.number
+        name = f"{study[:160]}: trial {trial.number}"
+        if trial.split != "standard":
+            name += f", {trial.split[:50]}"
+        return {NAME: f"{name} (chosen)" if chosen else name, STUDY: study, CHOSEN: str(chosen).lower()}
+
     def log_trial(self, trial: Trial, selection: Selection | None, train: Indices) -> None:
         if not self.log or self.store_error:
             return
-        bench, tags = self.bench, self.job.record.tags
+        bench, labels = self.bench, self.trial_labels(trial)
+        shared = {key: text for key, text in self.job.record.tags.items() if key in (SYNTHETIC, SWEEP)}
         record = Record(
-            name=f"trial {trial.number}" + ("" if trial.split == "standard" else f", {trial.split}"),
+            name=labels[NAME],
             started=self.trial_started,
             params=self.context
             | {"representation": self.study.recipe.representation.name}
             | dict(trial.params),
-            tags={TRIAL: json.dumps(asdict(trial)), SYNTHETIC: tags[SYNTHETIC]},
+            tags=shared | labels | {TRIAL: json.dumps(asdict(trial))},
         )
         if selection:
             scores = Scores(bench.labels[train], selection.predicted, bench.activities)
@@ -140,8 +154,6 @@ class TrackedStudy:
         self.trial_started = now()
 
     def conclude(self, evaluation: Evaluation) -> None:
-        from skelexp.display.search_plots import bins_png, history_png
-
         job, study, nested = self.job, self.study, EVERYONE in self.study.best
         split = EVERYONE if nested else "standard"
         every = [trial for trials in study.trials.values() for trial in trials.values()]
@@ -156,31 +168,7 @@ class TrackedStudy:
                 ("", "That rebuilds the saved model. All subjects chose its settings, so its score flatters.")
             )
         job.conclude(evaluation, summary.lines(facts))
-        keys = list(study.dimensions)
         job.record.params |= self.search_params()
         job.record.params["search.trials"] = max(self.search.trials, len(study.trials[split]))
         job.record.metrics |= {"n_trials": len(every), "n_failed_trials": len(failed)}
-        rows = [
-            [
-                t.split,
-                t.number,
-                *(_cell(t.params[key]) for key in keys),
-                "" if t.error else t.accuracy,
-                t.error,
-            ]
-            for t in every
-        ]
-        sound = [trial for _, trial in sorted(study.trials[split].items()) if not trial.error]
-        title = titled(f"{study.recipe.representation.name} search", self.bench.dataset)
-        job.record.files |= {
-            "trials.csv": csv_bytes([["split", "trial", *keys, "cv_accuracy", "error"], *rows]),
-            "search_history.png": history_png(sound, title),
-        }
-        fixed = study.recipe.settings().get("representation.bins")
-        if isinstance(fixed, int):
-            bins = [trial.params.get("representation.bins", fixed) for trial in sound]
-            job.record.files["accuracy_vs_bins.png"] = bins_png(sound, bins, title)
-
-
-def _cell(value: object) -> object:
-    return value if isinstance(value, float) else as_typed(value)
+        job.record.files |= study_files(study, split)

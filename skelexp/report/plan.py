@@ -11,6 +11,7 @@ from hydra.core.override_parser.types import Glob, Override
 from skelexp.errors import ConfigError
 from skelexp.evaluation.bins import bins_to_try
 from skelexp.experiment.compose import compose, explained, load_config
+from skelexp.experiment.overrides import for_hydra
 from skelexp.experiment.settings import Settings
 from skelexp.resources import CONF
 
@@ -46,7 +47,7 @@ class Plan:
 def plan_report(words: Sequence[str], config_dir: str | None, course: str | None) -> Plan:
     """``cust.ring=...`` is for one representation, ``representation.ring=...`` for all with a ring."""
     with explained():
-        parsed = OverridesParser.create().parse_overrides(list(words))
+        parsed = OverridesParser.create().parse_overrides(for_hydra(words))
     overrides = [each for each in parsed if each.key_or_group != _GROUP]
     named = [str(name) for each in parsed if each.key_or_group == _GROUP for name in _values(each)]
     named = [name.lower() if name.lower() in _BUILTIN else name for name in named]

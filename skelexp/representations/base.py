@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skelexp.code_digest import is_builtin, modules_of
 from skelexp.errors import ConfigError
 from skelexp.options import Options
 from skelexp.skeleton import Array, Cleaning, Clip, Indices, Layout
@@ -29,15 +30,22 @@ class Representation(Options):
     svm_defaults: ClassVar[Mapping[str, Any]] = {}
     """What ``auto`` means for the SVM's ``scaling``, ``multiclass``, ``log2_C`` and ``log2_gamma``."""
     signals_ignore: ClassVar[frozenset[str]] = frozenset()
-    """Settings that ``signals`` does not read: a sweep over them computes the signals once."""
+    """Settings that ``signals`` does not read: a sweep over them computes the signals once. Not inherited."""
     learn_ignores: ClassVar[frozenset[str]] = frozenset()
-    """Settings that neither ``signals`` nor ``learn`` reads."""
+    """Settings that neither ``signals`` nor ``learn`` reads. Not inherited."""
+    module_digests: ClassVar[Mapping[str, str]] = {}
+    """Of the user's modules behind this class, as they were when it was defined. A model keeps them."""
 
     layout: Layout | str | Sequence[str] | None = field(default=None, repr=False)
     """Only for ``fit`` and ``transform``; elsewhere the data set or the Recognizer gives the layout."""
 
     def __init_subclass__(cls) -> None:
         cls.name = vars(cls).get("name", cls.__name__.lower())
+        if not is_builtin(cls):
+            # These are promises about a parent's code, and a subclass may read any setting.
+            cls.signals_ignore = vars(cls).get("signals_ignore", frozenset())
+            cls.learn_ignores = vars(cls).get("learn_ignores", frozenset())
+            cls.module_digests = modules_of(cls)
 
     def settings(self) -> dict[str, Any]:
         return {name: value for name, value in super().settings().items() if name != "layout"}

@@ -19,7 +19,7 @@ from skelexp.search.space import Dimension
 _MOST_GRID_POINTS = 1_000_000
 
 
-def _distribution(dimension: Dimension) -> BaseDistribution:
+def distribution(dimension: Dimension) -> BaseDistribution:
     if dimension.choices:  # by position, since a choice may be a list
         return CategoricalDistribution(range(len(dimension.choices)))
     kind = IntDistribution if dimension.whole else FloatDistribution
@@ -33,7 +33,7 @@ class OptunaSampler:
         optuna.logging.set_verbosity(optuna.logging.ERROR)
         self._kind = optuna.samplers.TPESampler if name == "tpe" else optuna.samplers.RandomSampler
         self._dimensions, self._seed = dimensions, seed
-        self._distributions = {key: _distribution(dimension) for key, dimension in dimensions.items()}
+        self._distributions = {key: distribution(dimension) for key, dimension in dimensions.items()}
         self._study = optuna.create_study(direction="maximize")
         self._asked: optuna.Trial | None = None
 

@@ -123,6 +123,11 @@ class Client:
         else:
             self.mlflow.set_terminated(run.id, record.status)
 
+    def set_tags(self, run: LoggedRun, tags: Mapping[str, str]) -> None:
+        from mlflow.entities import RunTag
+
+        self.mlflow.log_batch(run.id, tags=[RunTag(*tag) for tag in tags.items()], synchronous=True)
+
     def delete_tag(self, run: LoggedRun, key: str) -> None:
         def delete() -> bool:
             self.mlflow.delete_tag(run.id, key)

@@ -16,7 +16,7 @@ from filelock import FileLock
 
 from skelexp.errors import TrackingError
 from skelexp.store.client import build_database, require_current_schema
-from skelexp.store.record import KEY, KIND, OURS, PARENT, Experiment, LoggedRun, Record, now
+from skelexp.store.record import KEY, KIND, NAME, OURS, PARENT, Experiment, LoggedRun, Record, now
 
 SCHEMA = "a8f7c2d654e9"
 """The revision of MLflow 3.19's tables."""
@@ -136,6 +136,14 @@ class LocalDatabase:
         with self._transaction() as database:
             _update(database, run, record)
 
+    def set_tags(self, run: LoggedRun, tags: Mapping[str, str]) -> None:
+        with self._transaction() as database:
+            _put(
+                database, "tags", [{"run_uuid": run.id, "key": k, "value": text} for k, text in tags.items()]
+            )
+            if NAME in tags:
+                database.execute("UPDATE runs SET name = ? WHERE run_uuid = ?", [tags[NAME], run.id])
+
     def runs(self, key: str | None, status: str | None, trials: bool) -> list[LoggedRun]:
         chosen = f"""runs WHERE lifecycle_stage = 'active' AND (:status IS NULL OR status = :status)
             AND run_uuid IN (SELECT run_uuid FROM tags WHERE key = '{KIND}' AND (:trials OR value != 'trial'))
@@ -169,7 +177,7 @@ def _update(database: sqlite3.Connection, run: LoggedRun, record: Record) -> Non
     def rows(values: Mapping[str, Any]) -> list[dict[str, Any]]:
         return [{"run_uuid": run.id, "key": key, "value": value} for key, value in values.items()]
 
-    _put(database, "tags", rows(record.tags | {"mlflow.runName": run.name}))
+    _put(database, "tags", rows(record.tags | {NAME: run.name}))
     _put(database, "params", rows(record.param_texts()))
     metrics = rows(record.metrics)
     for row in metrics:  # SQLite has no NaN, so MLflow writes 0 and a flag

@@ -4,7 +4,7 @@ import itertools
 import json
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
@@ -112,6 +112,12 @@ class Store:
         return replace(
             run, status=record.status, params=record.param_texts(), metrics=record.metrics, tags=record.tags
         )
+
+    def set_tags(self, run: LoggedRun, tags: Mapping[str, str]) -> None:
+        """The tag ``NAME`` renames the run."""
+        if changed := {key: text for key, text in tags.items() if run.tags.get(key) != text}:
+            with self.guard():
+                self._backend.set_tags(run, changed)
 
     def log(self, experiment: str, record: Record) -> LoggedRun:
         with self.guard():

@@ -2,8 +2,9 @@
 
 import json
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ from skelexp.store.record import (
     ERROR,
     KEY,
     KIND,
+    NAME,
     PARENT,
     PROCESS,
     SHORT_ID,
@@ -45,6 +47,12 @@ def sole_owner(store: "Store", key: str) -> Iterator[None]:
         yield
     finally:
         lock.release()
+
+
+def trials_of(store: "Store", key: str, experiment_id: str) -> list[LoggedRun]:
+    """Those of a study's trials that have ended."""
+    runs = (run for run in store.runs(key=key, trials=True) if run.experiment_id == experiment_id)
+    return [run for run in runs if run.tags[KIND] == "trial" and _ended(run)]
 
 
 class StudyLog:
@@ -84,22 +92,28 @@ class StudyLog:
             if self._parents and not self._parents[0].params:
                 self.parent = self._parents[0]
                 store.reopen(self.parent)
+                store.set_tags(self.parent, {NAME: record.name})
+                self.parent = replace(self.parent, name=record.name)
             else:
                 for run in self._parents[:1]:  # the user's own tags and description move along
-                    stale = (CHECKSUMS, ERROR, PROCESS, SHORT_ID, "mlflow.runName")
+                    stale = (CHECKSUMS, ERROR, PROCESS, SHORT_ID, NAME)
                     record.tags = {
                         key: text for key, text in run.tags.items() if key not in stale
                     } | record.tags
                 self.parent = store.begin(self._experiment, record)
             for run in self._trials:
-                if run.tags.get(PARENT) != self.parent.id:
-                    store.client.mlflow.set_tag(run.id, PARENT, self.parent.id)
+                store.set_tags(run, {PARENT: self.parent.id})
             self._retire(self._cut_off)
             self._files.adopt(filter(None, (store.folder(run.artifact_uri) for run in self._trials)))
 
     def add(self, trial: Record) -> None:
         trial.tags |= {KIND: "trial", KEY: self._key, PARENT: self.parent.id}
         self._store.log_trial(self._experiment, trial, self._files)
+
+    def tag_trials(self, tags_for: Callable[[dict[str, Any]], Mapping[str, str]]) -> None:
+        """``tags_for`` gets what a trial stored in its ``TRIAL`` tag."""
+        for run in trials_of(self._store, self._key, self._experiment.id):
+            self._store.set_tags(run, tags_for(json.loads(run.tags[TRIAL])))
 
     def end(self, record: Record) -> None:
         with self._store.guard():

@@ -152,7 +152,7 @@ def test_a_damaged_file_fails_the_run_with_its_cause(project, demo):
         ("seed=a", "seed must be a whole number"),
         ("search.trials=5", "needs search=optuna"),
         ("representation=rad,hod", "-m"),
-        ("dataset.path=a(b", "quotes"),
+        ("representation.center=a(b", "quotes"),
         ("svm=null", "the name of an option"),
         ("search=optuna search.space.representation.bins=[4,6]", "without brackets"),
         ("compair", "Did you mean compare?"),

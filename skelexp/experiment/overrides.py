@@ -1,0 +1,121 @@
+"""Overrides as people type them, put into the words that Hydra reads."""
+
+import os
+import re
+from collections.abc import Sequence
+
+from hydra.core.override_parser.overrides_parser import OverridesParser
+from hydra.core.override_parser.types import Quote, QuotedString
+from hydra.errors import HydraException
+
+from skelexp.errors import ConfigError
+from skelexp.resources import CONF
+
+PATH_SETTINGS = ("path", "manifest", "annotations")
+"""Those of the ``dataset`` group that name a file or a folder."""
+
+_PATH_KEYS = [f"dataset.{name}" for name in (*PATH_SETTINGS, "pattern")]
+_TAG = "run.tags."
+_OPTUNA = "search=optuna"
+# The words of hydra-optuna-sweeper, with ours. That plugin pins an old Optuna, and cannot resume.
+_SWEEPER_KEYS = {
+    "hydra.sweeper.n_trials": "search.trials",
+    "hydra.sweeper.sampler.seed": "seed",
+    "hydra/sweeper/sampler": "search.sampler",
+}
+_SWEEPER_ALWAYS = ("hydra/sweeper=optuna", "hydra.sweeper.direction=maximize", "hydra.sweeper.n_jobs=1")
+_SWEEPER_ADVICE = {
+    "n_jobs": "hydra/launcher=joblib runs several studies at once",
+    "direction": "validation accuracy is always maximised",
+    "storage": "the same command resumes a study, and `skelexp export` writes it as Optuna's file",
+    "study_name": "name the study with run.name=NAME",
+}
+
+
+def for_hydra(overrides: Sequence[str]) -> list[str]:
+    """Words that are already Hydra's stay as they are."""
+    words = [_one(word) for word in overrides]
+    if any(map(_is_sweepers, words)):
+        searching = [] if any(word.startswith("search=") for word in words) else [_OPTUNA]
+        words = searching + [_ours(word) for word in words if word.lstrip("+") not in _SWEEPER_ALWAYS]
+    return words
+
+
+def _one(word: str) -> str:
+    marked, equals, value = word.partition("=")
+    key = marked.lstrip("+")
+    if not equals or word.startswith("~"):
+        return word
+    if key in _groups():  # every group has a default, so there is nothing to add it to
+        return f"{key}={value}"
+    if key in _PATH_KEYS:
+        return f"{marked}={_paths(value)}"
+    if key in ("run.name", "run.note"):
+        return f"{marked}={_text(value)}"
+    if key.startswith(_TAG):
+        return f"++{key}={_text(value)}"
+    if not (_parses(word) or re.search(r"""[][{}(),'"]""", value)):
+        return f"{marked}={_quoted(value)}"
+    return word
+
+
+def _groups() -> list[str]:
+    return [path.name for path in CONF.iterdir() if path.is_dir() and path.name != "hydra"]
+
+
+def _paths(value: str) -> str:
+    """One path; or, where commas part it and no file has that name, a list to sweep over."""
+    if value not in ("", "null") and os.path.exists(os.path.expanduser(value)):  # noqa: PTH110, PTH111  (never raise)
+        return _quoted(value)
+    if re.search(r"""^(choice\(|['"])|\\|\$\{""", value) and _parses(f"key={value}"):
+        return value
+    return ",".join(map(_text, value.split(",")))
+
+
+def _text(value: str) -> str:
+    is_hydras = value == "null" or (value.startswith(("'", '"', "${")) and _parses(f"key={value}"))
+    return value if is_hydras else _quoted(value)
+
+
+def _quoted(text: str) -> str:
+    if re.fullmatch(r"[A-Za-z_/][\w/.-]*", text, re.ASCII) and text.lower() not in (
+        "true",
+        "false",
+        "inf",
+        "nan",
+    ):
+        return text
+    return QuotedString(literal(text), Quote.single).with_quotes()
+
+
+def literal(text: str) -> str:
+    """So that OmegaConf takes no part of it for an interpolation."""
+    return re.sub(r"(\\*)\$\{", r"\1\1\\${", text)
+
+
+def _parses(override: str) -> bool:
+    try:
+        OverridesParser.create().parse_override(override)
+    except HydraException:
+        return False
+    return True
+
+
+def _is_sweepers(word: str) -> bool:
+    """Whether it is meant for hydra-optuna-sweeper."""
+    word = word.lstrip("+")
+    return word in _SWEEPER_ALWAYS or bool(re.match(r"hydra[./]sweeper[./](?!params|max_batch_size)", word))
+
+
+def _ours(word: str) -> str:
+    if not _is_sweepers(word):
+        return word
+    key, _, value = word.lstrip("+").partition("=")
+    if key in _SWEEPER_KEYS:
+        return f"{_SWEEPER_KEYS[key]}={value}"
+    advice = _SWEEPER_ADVICE.get(
+        key.rpartition(".")[2], "it takes search.trials, search.sampler and search.space"
+    )
+    raise ConfigError(
+        f"leave out {word}. The search is skelexp's own, as in {_OPTUNA} search.trials=50: {advice}"
+    )
