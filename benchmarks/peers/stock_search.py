@@ -1,4 +1,4 @@
-"""The same search as a competent user writes it on the stock stack. The files are read once."""
+"""The same search as it is usually written on the stock stack. The files are read once."""
 
 from functools import cache
 from pathlib import Path
@@ -38,6 +38,12 @@ def hjpd(clips, train, bins):
     return np.array(rows)
 
 
+def write_features(folder, features, labels):
+    np.savetxt(folder / "hjpd_d1", features, "%.8g")
+    cells = ["%d", *(f"{index + 1}:%.8g" for index in range(features.shape[1]))]
+    np.savetxt(folder / "hjpd_d2", np.column_stack([labels, features]), cells)
+
+
 @hydra.main(config_path=".", config_name="stock_search", version_base="1.3")
 def trial(config):
     clips, labels, subjects = load(config.data)
@@ -51,10 +57,7 @@ def trial(config):
 
     folder = Path(HydraConfig.get().runtime.output_dir, "artifacts")
     folder.mkdir()
-    features = hjpd(clips, range(len(clips)), config.bins)
-    np.savetxt(folder / "hjpd_d1", features, "%.8g")
-    cells = ["%d", *(f"{index + 1}:%.8g" for index in range(features.shape[1]))]
-    np.savetxt(folder / "hjpd_d2", np.column_stack([labels, features]), cells)
+    write_features(folder, hjpd(clips, range(len(clips)), config.bins), labels)
     matrix = np.zeros((6, 6), dtype=int)
     np.add.at(matrix, tuple(np.searchsorted(ACTIVITIES, [labels, predicted])), 1)
     np.savetxt(folder / "confusion_matrix.csv", matrix, "%d", ",")
