@@ -24,7 +24,7 @@ from skelexp.formats.tools.series import FrameFiles, Series, videos_in
 from skelexp.skeleton import Recording
 
 _FORM = 'AlphaPose\'s [{"image_id": ..., "keypoints": [x, y, confidence, ...]}]'
-_LIST = re.compile(r'\[\s*\{(?=[^}]*"image_id")[^}]*"keypoints"\s*:\s*\[\s*[-\dN]')
+_LIST = re.compile(r'\[\s*\{(?=[^}]*"image_id")[^}]*"keypoints"\s*:\s*\[\s*[^\[\s]')
 _MAPPING = re.compile(r'\{\s*"[^"]*"\s*:\s*\{[^{\[]*"(people|bodies)"\s*:\s*\[')
 
 

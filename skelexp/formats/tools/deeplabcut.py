@@ -53,7 +53,7 @@ def _read_csv(path: Path) -> tuple[list[Column], Array, np.ndarray | None]:
         levels.append(sheet.heading())
     if levels[-1][0].lower() != "coords":
         raise sheet.error("expected the row of coords: x, y and likelihood")
-    places = [place for place, cell in enumerate(levels[-1]) if place and cell]
+    places = [place for place, cell in enumerate(levels[-1]) if cell.lower() in ("x", "y", "z", "likelihood")]
     if not places or min(map(len, levels)) <= places[-1]:
         raise sheet.error("the rows of the heading differ in length")
     columns: list[Column] = [[level[place] for level in levels] for place in places]

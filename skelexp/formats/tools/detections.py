@@ -110,8 +110,10 @@ def _ranks(frames: np.ndarray) -> np.ndarray:
 
 def seconds(stamps: Array) -> Array | None:
     """From stamps in seconds, or milli-, micro- or nanoseconds: only one gives 1 to 1,000 frames a second."""
+    if len(stamps) < 2 or not (np.abs(stamps) < 1e20).all():
+        return None
     steps = np.diff(stamps)
-    if not len(steps) or not np.isfinite(stamps).all() or (steps <= 0).any() or (steps == 1).all():
+    if (steps <= 0).any() or (steps == 1).all():  # Steps of 1 only count the frames.
         return None
     step = np.median(steps)
     return next((stamps / unit for unit in (1, 1e3, 1e6, 1e9) if step <= unit), None)

@@ -56,7 +56,8 @@ def parse_json(path: str | Path, data: bytes) -> Any:
         return json.loads(data)
     except json.JSONDecodeError as error:
         cause = error.msg.removesuffix(" at").removesuffix(" starting").lower()
-        cut = ". Is the file cut short?" if len(error.doc.rstrip()) - error.pos < 40 else ""
+        rest = error.doc[error.pos :].strip()
+        cut = ". Is the file cut short?" if len(rest) < 80 and not rest.endswith(("]", "}")) else ""
         place = f"line {error.lineno}, column {error.colno}"
         raise DataError(f"{path}, {place}: not valid JSON ({cause}){cut}") from None
     except (ValueError, RecursionError):

@@ -18,11 +18,11 @@ from skelexp.formats.tools.detections import recording_of, seconds
 from skelexp.formats.tools.documents import collector_paused, expecting, first_text, json_start, load_json
 from skelexp.formats.tools.mediapipe import BODY_JOINTS, load_array
 from skelexp.formats.tools.naming import HAND_JOINTS, hand_names, with_names
-from skelexp.formats.tools.sheets import MARK, Sheet, signature
+from skelexp.formats.tools.sheets import Sheet, header_with
 from skelexp.skeleton import Array, Recording
 from skelexp.skeleton.builtin import builtin_layout
 
-_HEADER = signature(rf"(?:frame\W+)?timestamp{MARK}timestamp_by_camera")
+_HEADER = header_with("timestamp.by.camera")
 _ARRAY = re.compile(rb"\x93NUMPY.{4,6}\{[^}]*'shape': \(\d+, (543|553), 3\)", re.DOTALL)
 _ARRAY_NAME = re.compile(r"_frame_name_xyz|skeleton_3d|numTrackedPoints_spatialXYZ|mediaPipeSkel_3d")
 _ENDINGS = ["_by_frame.csv", "_by_trajectory.csv", "_by_frame.json", "_frame_name_xyz.npy"]
@@ -49,12 +49,13 @@ def read(path: Path) -> list[Recording]:
     holistic = builtin_layout("mediapipe_holistic_75")
     is_holistic = names.keys() == set(holistic.joints)
     order = holistic.joints if is_holistic else list(names)
+    times = seconds(stamps)
     recording = recording_of(
         path,
         points.take([names[name] for name in order], axis=1)[:, None] / 1000,
         _name(path),
         frame_ids=ids,
-        times=seconds(stamps - stamps[:1]),
+        times=None if times is None else times - times[0],
         notes=["The face and the centres of mass were passed over."] if len(names) < len(labels) else [],
     )
     return [replace(recording, layout=holistic) if is_holistic else with_names(recording, order)]
@@ -79,7 +80,7 @@ Points = tuple[Sequence[str], Array, np.ndarray | None, Array]
 
 def _read_table(path: Path) -> Points:
     sheet = Sheet(path, _HEADER, "expected FreeMoCap's columns timestamp and timestamp_by_camera")
-    header = [cell.lower() for cell in sheet.heading()]
+    header = [cell.lower().replace(" ", "_") for cell in sheet.heading()]
     place = {cell: index for index, cell in enumerate(header)}
     is_long = "keypoint" in place
     labels = [cell[:-2] for cell in header if cell.endswith("_x")]

@@ -12,7 +12,8 @@ from skelexp.formats.tools.naming import by_owner, with_names
 from skelexp.skeleton import Array, Recording
 from skelexp.wording import counted
 
-_METRES = {"mm": 0.001, "cm": 0.01, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
+_METRES = {"": 1, "m": 1, "mm": 0.001, "cm": 0.01, "dm": 0.1, "in": 0.0254, "ft": 0.3048}
+_METRES |= {"meter": 1, "millimeter": 0.001, "centimeter": 0.01}
 # Vicon's and Motive's names for a reflection that nobody labelled.
 _UNLABELLED = re.compile(r"(.*:)?(\*\d+|unlabell?ed.*)", re.IGNORECASE)
 
@@ -28,7 +29,10 @@ def from_markers(
     if len(kept) < len(labels):
         notes.append(f"Passed over {counted(len(labels) - len(kept), 'unlabelled marker')}.")
     points = np.asarray(points.take(np.array(kept)[places], axis=1), float)
-    points *= _METRES.get(unit.strip().lower(), 1)
+    if scale := _METRES.get(unit.strip().lower().replace("metre", "meter").removesuffix("s")):
+        points *= scale
+    else:
+        notes.append(f"Its unit, {unit[:20]!r}, is not known, so its lengths were kept as they are.")
     recording = recording_of(
         path,
         lose_zeros(points),

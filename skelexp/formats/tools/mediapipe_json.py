@@ -25,10 +25,11 @@ from skelexp.skeleton import Array, Recording, natural_order
 from skelexp.skeleton.builtin import builtin_layout
 
 _FORM = 'frames that hold lists of landmarks, each as {"x": ..., "y": ..., "z": ...}'
-_LANDMARK = re.compile(r'"x"\s*:[^{}]{1,200}"y"\s*:|landmarks?"\s*:\s*\[\s*\[')
+_LANDMARK = re.compile(r'"[xy]"\s*:[^{}]{1,200}"[xy]"\s*:|landmarks?"\s*:\s*\[\s*\[')
 _PARTS = {BODY_JOINTS: "body", HAND_JOINTS: "hand", 468: "face", 478: "face"}
 _FRAME_KEYS = ("frame", "frame_index", "frame_idx", "frame_id", "frame_number", "frame_num")
 _TIME_KEYS = ("timestamp_ms", "time_ms", "timestamp", "time", "time_sec", "t")
+_A_DAY = 86_400
 Landmarks = list[Any] | dict[str, Any]
 Found = tuple[int, Landmarks]
 """Landmarks, after the place of their frame."""
@@ -148,13 +149,15 @@ def _recording(
         raise DataError(f"{source}: found no body or hand. Expected {_FORM}")
     given = _column(frames, _FRAME_KEYS)
     if ids is None:
-        ids = np.arange(1, len(frames) + 1).tolist() if given is None else given.astype(int).tolist()
+        ids = range(1, len(frames) + 1) if given is None else list(map(int, given))
     if (back := np.flatnonzero(np.diff(ids) <= 0)).size:
         raise DataError(f"{source}: frame {ids[back[0] + 1]} follows frame {ids[back[0]]}")
 
     recording = _bodies(source, name, found, ids)
     stamps = _column(frames, _TIME_KEYS)
     times = None if stamps is None else seconds(stamps)
+    if times is not None and times[0] > _A_DAY:  # The time of day, as against a place in a video.
+        times -= times[0]
     if times is None and isinstance(fps := facts.get("fps"), int | float) and fps > 0:
         times = (np.array(ids) - ids[0]) / fps
     size = [facts.get(side, facts.get(f"frame_{side}")) for side in ("width", "height")]
@@ -179,10 +182,15 @@ def _bodies(source: Path, name: str, found: dict[str, list[Found]], ids: Sequenc
     parts = {}
     for part in {main, "left", "right"} & found.keys():
         places, lists = zip(*found[part], strict=True)
+        labels = _labels(lists[0])
         for place, landmarks in found[part]:
             if len(landmarks) != len(lists[0]):
                 cause = f"it has {len(landmarks)} landmarks, where others have {len(lists[0])}"
                 raise DataError(f"{source}, frame {ids[place]}: {cause}")
+            if labels and _labels(landmarks) != labels:
+                raise DataError(
+                    f"{source}, frame {ids[place]}: its landmarks are not those of the first frame"
+                )
         parts[part] = gather(source, ids, places, _values(lists)).points
     if sided and max(part.shape[1] for part in parts.values()) > 1:
         raise DataError(f"{source}: a frame has several people, and nothing says whose each hand is")
@@ -204,15 +212,18 @@ def _bodies(source: Path, name: str, found: dict[str, list[Found]], ids: Sequenc
     return replace(recording, notes=[*recording.notes, *notes])
 
 
+def _labels(landmarks: Landmarks) -> list[object]:
+    """The names or numbers that the landmarks of a list give themselves."""
+    if isinstance(landmarks, list) and isinstance(landmarks[0], dict):
+        for key in ("name", "id", "index"):
+            if key in landmarks[0]:
+                return list(map(operator.itemgetter(key), landmarks))
+    return []
+
+
 def _names(landmarks: Landmarks) -> list[str]:
     """Nothing if they are only numbered, and all there."""
-    if isinstance(landmarks, dict):
-        names = _keys(landmarks)
-    elif isinstance(landmarks[0], dict):
-        key = next((key for key in ("name", "id", "index") if key in landmarks[0]), None)
-        names = [str(landmark[key]) for landmark in landmarks] if key else []
-    else:
-        names = []
+    names = _keys(landmarks) if isinstance(landmarks, dict) else list(map(str, _labels(landmarks)))
     if not all(name[-1:].isdigit() for name in names):
         return names
     if len(names) in _PARTS:

@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from skelexp.errors import ConfigError, DataError
+from skelexp.formats.table.header import tidy
 from skelexp.skeleton import Layout, Recording, joint_key
 from skelexp.skeleton.builtin import builtin_layout
 from skelexp.wording import counted, some
@@ -47,7 +48,7 @@ def _layout(names: Sequence[str], bones: Edges, pairs: Edges) -> Layout:
 def _distinct(names: Sequence[str]) -> list[str]:
     """Marker sets have blank and repeated labels; those take their place in the file as a suffix."""
     seen, distinct = {""}, []
-    for place, name in enumerate(names, 1):
+    for place, name in enumerate(map(tidy, names), 1):
         while joint_key(name) in seen:
             name = f"{name or 'point'}_{place}"
         seen.add(joint_key(name))

@@ -24,6 +24,11 @@ def signature(pattern: str) -> re.Pattern[str]:
     return re.compile(rf'(?:^|(?<=\r))[ ]*"?{pattern}', re.IGNORECASE | re.MULTILINE)
 
 
+def header_with(*columns: str) -> re.Pattern[str]:
+    """The signature of a row that has these columns anywhere. A dot in a name stands for any character."""
+    return signature("".join(f"(?=.*{column})" for column in columns) + rf'[^,;\t|"\n]*?{MARK}')
+
+
 @dataclass(frozen=True)
 class Words:
     """A column of text."""
@@ -143,8 +148,8 @@ class Sheet:
         columns = []
         for column in words:
             coded = table[str(column)].combine_chunks()
-            spellings = [spelling.strip() for spelling in coded.dictionary.to_pylist()]
-            columns.append(Words(np.from_dlpack(coded.indices).astype(np.intp), spellings))
+            merged = Words.of([spelling.strip() for spelling in coded.dictionary.to_pylist()])
+            columns.append(Words(merged.codes[np.from_dlpack(coded.indices)], merged.values))
         return Rows(self.path, values, np.arange(len(values)) + first_line), columns
 
 

@@ -1,6 +1,7 @@
 """SLEAP's analysis files: HDF5 with an array of ``tracks``, or CSV with a row for each body in each frame."""
 
 import json
+import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -13,10 +14,10 @@ from skelexp.formats.tools import hdf5
 from skelexp.formats.tools.detections import gather, recording_of
 from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.naming import with_names
-from skelexp.formats.tools.sheets import MARK, Sheet, signature
+from skelexp.formats.tools.sheets import Sheet, header_with
 from skelexp.skeleton import Array, Recording
 
-_FIRST_ROW = signature(rf"track{MARK}frame_idx\W+instance\.score")
+_FIRST_ROW = header_with("frame.idx", "instance.score")
 _FORM = "a SLEAP analysis file. In SLEAP, choose File > Export Analysis HDF5"
 
 
@@ -49,18 +50,25 @@ def _in_order(dataset: Any, usual: list[str]) -> Array:
 def _read_csv(path: Path) -> list[Recording]:
     sheet = Sheet(path, _FIRST_ROW, f"it is not {_FORM}")
     header = sheet.heading()
-    place = {cell.lower(): index for index, cell in enumerate(header)}
-    names = [cell[:-2] for cell in header if cell.lower().endswith(".x")]
-    parts = ["x", "y", "score"] if names and f"{names[0]}.score".lower() in place else ["x", "y"]
-    wanted = [f"{name}.{part}".lower() for name in names for part in parts]
-    if lacking := [column for column in wanted or ["NODE.x"] if column not in place]:
+    place = {_key(cell): index for index, cell in enumerate(header)}
+    names = [cell[:-2] for cell in header if cell.lower().endswith((".x", " x"))]
+    parts = ["x", "y", "score"] if names and _key(f"{names[0]}.score") in place else ["x", "y"]
+    wanted = ["track", "frame_idx", *(f"{name}.{part}" for name in names or ["NODE"] for part in parts)]
+    if lacking := [column for column in wanted if _key(column) not in place]:
         raise sheet.error(f"it has no column {lacking[0]}")
-    rows, (tracks,) = sheet.body([1, *map(place.__getitem__, wanted)], [0])
+    track, *columns = (place[_key(column)] for column in wanted)
+    rows, (tracks,) = sheet.body(columns, [track])
+    if tracks.values[tracks.codes[-1]].lower() in ("total", "sum"):
+        raise rows.error(-1, "a row of totals is not a body. Remove it")
     frame_ids, frames = np.unique(rows.whole(0, "frame number"), return_inverse=True)
     values = rows.values[:, 1:].reshape(len(frames), len(names), len(parts))
     ids = [tracks.values[code] or None for code in tracks.codes.tolist()]
     scores = values[..., 2] if len(parts) == 3 else None
     return [with_names(gather(path, frame_ids, frames, values[..., :2], scores, ids, _name(path)), names)]
+
+
+def _key(column: str) -> str:
+    return re.sub(r"[ ._]", ".", column.lower())
 
 
 def _name(path: Path) -> str:

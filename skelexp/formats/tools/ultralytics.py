@@ -29,10 +29,10 @@ _SAME_BODY = 0.7
 
 def fits(path: Path, start: bytes) -> bool:
     try:
-        rows = [list(map(float, line.split())) for line in text_of(start[:16384]).lstrip().split("\n", 3)[:3]]
+        rows = [list(map(float, line.split())) for line in text_of(start[:16384]).lstrip().splitlines()[:3]]
     except ValueError:
         return False
-    row = rows[0]
+    row = rows[0] if rows else []
     if len(row) < _BOX + 6 or not row[0].is_integer() or not 0 <= min(row[1:_BOX]) <= max(row[1:_BOX]) <= 1:
         return False
     # A table with no header looks much the same, but it counts its frames, or its joints are not in a box.

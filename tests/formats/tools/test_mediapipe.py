@@ -1,5 +1,7 @@
 """MediaPipe as scripts save it, and FreeMoCap, which is built on it."""
 
+import json
+
 import numpy as np
 import pytest
 import writers
@@ -113,3 +115,10 @@ def test_freemocaps_forms_agree(tmp_path, moving, one):
         recording = one(path)
         assert (recording.name, recording.layout.name) == ("take", "mediapipe_holistic_75")
         np.testing.assert_array_equal(recording.points[:, 0], left_first)
+
+
+def test_named_landmarks_that_change_places_are_refused(tmp_path, moving, refusal):
+    path = writers.mediapipe_json(tmp_path / "clip", moving(3, 3), "abc")
+    frames = json.loads(path.read_text())
+    frames[4]["landmarks"].reverse()
+    assert "frame 4: its landmarks are not those" in refusal(save(path, "", frames))
