@@ -1,0 +1,29 @@
+"""A plain loop over MediaPipe 0.10.21, for the Python of its own environment.
+
+mediapipe_loop.py FOLDER VIDEO... saves each video's poses, and prints the loop's processor seconds.
+"""
+
+import sys
+import time
+from pathlib import Path
+
+import cv2
+import mediapipe
+import numpy as np
+
+cv2.setNumThreads(1)
+start = time.process_time()
+# One graph for all videos. It finds each video's person by itself when the last one's is gone.
+with mediapipe.solutions.pose.Pose() as pose:
+    for number, video in enumerate(sys.argv[2:]):
+        capture, frames = cv2.VideoCapture(video, cv2.CAP_FFMPEG, [cv2.CAP_PROP_N_THREADS, 1]), []
+        pose.process(np.zeros((64, 64, 3), np.uint8))  # ends the last video's track and its smoothing
+        while (frame := capture.read()[1]) is not None:
+            found = pose.process(cv2.cvtColor(frame, cv2.COLOR_BGR2RGB)).pose_landmarks
+            height, width = frame.shape[:2]
+            points = (
+                [(p.x * width, p.y * height) for p in found.landmark] if found else [(np.nan, np.nan)] * 33
+            )
+            frames.append(points)
+        np.save(Path(sys.argv[1], f"{number}.npy"), frames)
+print(time.process_time() - start)

@@ -1,0 +1,121 @@
+"""One frame as a viewer sees it, and squares cut out of it."""
+
+import copy
+import math
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image, ImageDraw
+
+from skelexp.skeleton import Array
+
+Pixels = NDArray[np.uint8]
+
+
+class Square(NamedTuple):
+    """A part of the picture, in pixels with y down. It may reach past the edges."""
+
+    x: float
+    y: float
+    side: float
+    angle: float = 0.0
+    """Radians by which it is turned clockwise."""
+
+    def to_picture(self, points: Array) -> Array:
+        """(..., 2) from the square's own coordinates, in which it spans 0 to 1."""
+        return (points - 0.5) @ self._turn * self.side + (self.x, self.y)
+
+    def from_picture(self, points: Array) -> Array:
+        return (points - (self.x, self.y)) @ self._turn.T / self.side + 0.5
+
+    @property
+    def _turn(self) -> Array:
+        cos, sin = math.cos(self.angle), math.sin(self.angle)
+        return np.array([[cos, sin], [-sin, cos]])
+
+
+class Picture:
+    """Most frames are never looked at, so ``render`` is called only when pixels are needed."""
+
+    def __init__(self, time: float, size: tuple[int, int], render: Callable[[], Image.Image]) -> None:
+        self.time = time
+        self.size = size
+        """Width and height. All coordinates are in these pixels, though ``image`` may have fewer."""
+        self._render = render
+        self._covered: Sequence[tuple[Array, float]] = ()
+        self._repeats_edge = True
+        self._images: dict[int, Image.Image] = {}
+
+    @property
+    def image(self) -> Image.Image:
+        return self._reduced(1)
+
+    def release(self) -> None:
+        """Free the pixels. They are rendered again if need be."""
+        self._images.clear()
+
+    def covering(self, discs: Sequence[tuple[Array, float]]) -> "Picture":
+        """The same picture, whose crops have grey discs painted on. Each entry is centres and a radius."""
+        twin = copy.copy(self)
+        twin._covered = discs
+        return twin
+
+    def on_black(self) -> "Picture":
+        """The same picture, whose crops are black past its edge."""
+        twin = copy.copy(self)
+        twin._repeats_edge = False
+        return twin
+
+    def holds(self, points: Array) -> NDArray[np.bool_]:
+        return np.asarray(((points >= 0) & (points < self.size)).all(axis=1))
+
+    def crop(self, square: Square, pixels: int) -> Pixels:
+        """(pixels, pixels, 3) in RGB. Past the picture's edge it repeats that edge."""
+        step = square.side / pixels * self.image.width / self.size[0]
+        image = self._reduced(2 ** max(int(math.log2(step / 1.5)), 0))  # skipping pixels would alias
+        corners = square.to_picture(np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]])) * image.size / self.size
+        origin, across, down = (
+            corners[0],
+            (corners[1] - corners[0]) / pixels,
+            (corners[2] - corners[0]) / pixels,
+        )
+        if self._repeats_edge and ((corners < 0) | (corners > image.size)).any():
+            low, high = np.floor(corners.min(axis=0)) - 1, np.ceil(corners.max(axis=0)) + 1
+            image, origin = _extended(image, low.astype(int), high.astype(int)), origin - low
+        matrix = across[0], down[0], origin[0], across[1], down[1], origin[1]
+        cut = image.transform((pixels, pixels), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
+        for centres, radius in self._covered:
+            pen, reach = ImageDraw.Draw(cut), radius / square.side * pixels
+            for x, y in square.from_picture(centres) * pixels:
+                pen.ellipse((x - reach, y - reach, x + reach, y + reach), fill=(128, 128, 128))
+        return np.frombuffer(cut.tobytes("raw", "RGB"), np.uint8).reshape(pixels, pixels, 3)
+
+    def colours(self, points: Array) -> Array:
+        """(points, 3) from 0 to 1; NaN for a point outside the picture."""
+        colours = np.full((len(points), 3), np.nan)
+        places = points * self.image.size / self.size
+        for index in np.flatnonzero(((places >= 0) & (places < self.image.size)).all(axis=1)):
+            colours[index] = self.image.getpixel(tuple(places[index].astype(int).tolist()))[:3]  # type: ignore[index]
+        return colours / 255
+
+    def thumbnail(self, size: tuple[int, int]) -> NDArray[np.float32]:
+        """(height, width) in grey, from 0 to 255."""
+        sampled = self.image.resize((3 * size[0], 3 * size[1]), Image.Resampling.NEAREST)
+        return np.asarray(sampled.reduce(3).convert("L"), dtype=np.float32)
+
+    def _reduced(self, factor: int) -> Image.Image:
+        if factor not in self._images:
+            self._images[factor] = self._render() if factor == 1 else self.image.reduce(factor)
+        return self._images[factor]
+
+
+def _extended(image: Image.Image, low: NDArray[np.intp], high: NDArray[np.intp]) -> Image.Image:
+    """The box from ``low`` to ``high``, in which each pixel outside the image is the nearest one inside."""
+    start, end = np.clip(low, 0, np.subtract(image.size, 1)), np.clip(high, 1, image.size)
+    inside = image.crop((*start.tolist(), *end.tolist()))
+    packed = np.frombuffer(inside.tobytes("raw", "RGBX"), np.uint32).reshape(inside.height, inside.width)
+    for axis in (0, 1):
+        packed = packed.take(np.arange(low[axis], high[axis]) - start[axis], axis=1 - axis, mode="clip")
+    return Image.frombuffer("RGBX", packed.shape[::-1], packed, "raw", "RGBX", 0, 1)
