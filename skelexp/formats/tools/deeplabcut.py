@@ -124,18 +124,20 @@ def _recording(path: Path, columns: Sequence[Column], values: Array, ids: np.nda
     if len(labels) < len(points):
         notes.append("Passed over the points that belong to no individual.")
 
-    def gathered(coordinates: Sequence[str]) -> Array:
-        for label in labels:
-            if lacking := [name for name in coordinates if name not in points[label]]:
-                raise DataError(f"{path}: it has no column for the {lacking[0]} of {label[1]}")
-        chosen = np.array([[points[label][name] for name in coordinates] for label in labels])
-        return values.take(chosen[places], axis=1)
-
     first = points[labels[0]]
+    axes = ["x", "y", "z"] if "z" in first else ["x", "y"]
+    wanted = [*axes, "likelihood"] if "likelihood" in first else axes
+    for label in labels:
+        if lacking := [name for name in wanted if name not in points[label]]:
+            raise DataError(f"{path}: it has no column for the {lacking[0]} of {label[1]}")
+    order = np.array([[points[label][name] for name in wanted] for label in labels])[places]
+    if not np.array_equal(order.ravel(), np.arange(len(columns))):
+        values = values.take(order.ravel(), axis=1)
+    values = values.reshape(len(values), *order.shape)
     recording = recording_of(
         path,
-        gathered("xyz" if "z" in first else "xy"),
-        confidences=gathered(["likelihood"])[..., 0] if "likelihood" in first else None,
+        values[..., : len(axes)],
+        confidences=values[..., -1] if "likelihood" in first else None,
         frame_ids=ids,
         notes=notes,
     )
