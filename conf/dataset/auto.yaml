@@ -1,4 +1,19 @@
-# The course set if the data folder holds course files, and otherwise the synthetic demo.
+# Whatever dataset.path holds: your own files or videos (docs/your-own-data.md), or a public set.
+# With no path: the course set if the data folder holds course files, and otherwise the synthetic demo.
 _target_: skelexp.datasets.auto.Auto
-path: null  # a folder, searched at any depth; by default $SKELEXP_DATA, or else ./data
-seed: ${seed}  # for the demo
+path: null      # one file, or a folder searched at any depth; by default $SKELEXP_DATA, or else ./data
+manifest: null  # a table of file, label, subject and split, or none; by default the folder's manifest.csv
+pattern: null   # where the label and subject are in a path, as in label/subject_*
+columns:        # the column for a role, or none, where the usual names do not settle it
+  clip: null
+  label: null
+  subject: null
+  split: null
+  track: null
+  frame: null
+  time: null
+people: null           # main or pair; by default what most clips show
+joint_subjects: false  # whether a subject such as s01s02 is two people
+fps: null              # the frame rate of files that have no times
+picture_size: null     # as in [1920,1080], for coordinates in fractions of the picture
+seed: ${seed}          # for the demo

@@ -1,3 +1,4 @@
 # Six activities of MSR Daily Activity 3D, split by the Train and Test folders.
 _target_: skelexp.datasets.course.Course
 path: null  # a folder, searched at any depth; by default $SKELEXP_DATA, or else ./data
+fps: null  # the frame rate, which the files do not give

@@ -1,5 +1,17 @@
-# Your own recordings: see docs/your-own-data.md.
+# Your own recordings, in any format: see docs/your-own-data.md.
 _target_: skelexp.datasets.user_files.UserFiles
-path: null      # one table, or a folder with a table for each clip
-manifest: null  # for a folder: a table of file, label, subject and split; by default its manifest.csv
-pattern: null   # for a folder: where the label and subject are in a path, as in label/subject_*
+path: null      # one file, or a folder searched at any depth; by default $SKELEXP_DATA, or else ./data
+manifest: null  # a table of file, label, subject and split, or none; by default the folder's manifest.csv
+pattern: null   # where the label and subject are in a path, as in label/subject_*
+columns:        # the column for a role, or none, where the usual names do not settle it
+  clip: null
+  label: null
+  subject: null
+  split: null
+  track: null
+  frame: null
+  time: null
+people: null           # main or pair; by default what most clips show
+joint_subjects: false  # whether a subject such as s01s02 is two people
+fps: null              # the frame rate of files that have no times
+picture_size: null     # as in [1920,1080], for coordinates in fractions of the picture

@@ -4,3 +4,4 @@ path: null  # not used
 seed: ${seed}
 subjects: 10  # the first three fifths train
 trials: 2  # clips of each activity by each subject
+fps: null  # the frame rate, which the files do not give

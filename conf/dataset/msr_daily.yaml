@@ -1,3 +1,4 @@
 # MSR Daily Activity 3D: 16 activities, 320 clips. Odd subjects train.
 _target_: skelexp.datasets.msr_daily.MSRDaily
 path: null  # a folder, searched at any depth; by default $SKELEXP_DATA, or else ./data
+fps: null  # the frame rate, which the files do not give

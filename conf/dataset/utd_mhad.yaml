@@ -1,3 +1,4 @@
 # UTD-MHAD: 27 actions, 861 clips. Odd subjects train.
 _target_: skelexp.datasets.utd_mhad.UTDMHAD
 path: null  # a folder, searched at any depth; by default $SKELEXP_DATA, or else ./data
+fps: null  # the frame rate, which the files do not give

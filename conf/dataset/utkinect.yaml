@@ -1,3 +1,4 @@
 # UTKinect-Action3D: 10 actions, 199 clips. Odd subjects train.
 _target_: skelexp.datasets.utkinect.UTKinect
 path: null  # a folder, searched at any depth; by default $SKELEXP_DATA, or else ./data
+fps: null  # the frame rate, which the files do not give

@@ -6,17 +6,16 @@ from pathlib import Path
 from skelexp.datasets.audit import fatal_problems
 from skelexp.datasets.flaws import flaws
 from skelexp.display import inventory
-from skelexp.display.export import long_table
+from skelexp.display.export import export
 from skelexp.display.summary import lines
 from skelexp.errors import ConfigError, DataError
 from skelexp.experiment.compose import compose
 from skelexp.experiment.settings import Settings
-from skelexp.progress import track
 from skelexp.skeleton import Dataset
 
 _EXAMPLES = """examples:
   skelexp check dataset=course
-  skelexp check dataset=csv dataset.path=clips.csv layout=coco_17
+  skelexp check dataset.path=clips.csv layout=coco_17
   skelexp check dataset=demo --export demo.csv"""
 
 
@@ -30,7 +29,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="as for a run")
     parser.add_argument("--config-dir", "-cd", metavar="FOLDER", help="your own configs")
     parser.add_argument(
-        "--export", type=Path, metavar="FILE", help="also write the clips as one new CSV table"
+        "--export", type=Path, metavar="FILE", help="also write the clips as one new .csv or .parquet table"
     )
     arguments = parser.parse_intermixed_args(argv)
     if arguments.export and arguments.export.exists():
@@ -63,10 +62,5 @@ def main(argv: list[str]) -> int:
 
 
 def _export(dataset: Dataset, path: Path) -> None:
-    with path.open("xb") as file:
-        try:
-            file.writelines(track(long_table(dataset), "Writing", len(dataset.clips) + 1))
-        except BaseException:  # half a table would read as a smaller data set
-            path.unlink()
-            raise
+    export(dataset, path)
     print(f"Wrote {len(dataset.clips)} {'synthetic clips' if dataset.synthetic else 'clips'} to {path}")

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from skelexp.datasets.copies import copies
 from skelexp.errors import DataError
 from skelexp.skeleton import Clip, Dataset, lost_joints, usable_frames
 
 MAX_COORDINATE = 1e12
 
-# MSR Daily holds one recording under two subjects. Both are kept, so that the set has its 320 clips.
-PUBLISHED_TWINS = frozenset({"a03_s09_e02", "a03_s10_e02"})
+
+def people_in(subject: str | None) -> list[str]:
+    """The subject ``ann+bob`` is two people."""
+    return [name.strip() for name in subject.split("+") if name.strip()] if subject else []
 
 
 def place(clip: Clip) -> str:
@@ -47,31 +50,36 @@ def unusable_clips(dataset: Dataset) -> Iterator[str]:
 
 
 def _repeated(dataset: Dataset) -> Iterator[str]:
-    names: dict[str, Clip] = {}
-    contents: dict[str, Clip] = {}
-    for clip in dataset.clips:
-        namesake, twin = names.setdefault(clip.name, clip), contents.setdefault(clip.digest, clip)
-        for other in (namesake, twin):
-            if {other.name, clip.name} == PUBLISHED_TWINS:
-                continue
-            if other.is_test != clip.is_test:
-                cause = "are the same clip, on both sides of the split"
-            elif other.subject != clip.subject:
-                cause = f"are the same clip, under subjects {other.subject} and {clip.subject}"
-            elif other is namesake is not clip:
-                cause = "have the same name"
-            else:
-                continue
+    clips, names = dataset.clips, dict[str, int]()
+    namesakes = [(names.setdefault(clip.name, index), index) for index, clip in enumerate(clips)]
+    told = set()
+    for first, second in [*((a, b) for a, b in namesakes if a != b), *copies(clips)]:
+        other, clip = clips[first], clips[second]
+        if other.is_test != clip.is_test:
+            cause = "are the same clip, on both sides of the split"
+        elif other.subject != clip.subject and not set(people_in(other.subject)) & set(
+            people_in(clip.subject)
+        ):
+            cause = f"are the same clip, under subjects {other.subject} and {clip.subject}"
+        elif other.name == clip.name:
+            cause = "have the same name"
+        else:
+            continue
+        if second not in told:
+            told.add(second)
             yield f"{place(other)} and {place(clip)} {cause}. Remove one"
-            break
 
 
 def _shared_subjects(dataset: Dataset) -> Iterator[str]:
-    trained = {clip.subject: clip for clip in dataset.clips if clip.is_test is False}
-    tested = {clip.subject: clip for clip in dataset.clips if clip.is_test}
-    for subject, clip in tested.items():
-        if subject is not None and subject in trained:
+    trained, tested = (
+        {person: clip for clip in dataset.clips if clip.is_test is side for person in people_in(clip.subject)}
+        for side in (False, True)
+    )
+    for person, clip in tested.items():
+        if person in trained:
             yield (
-                f"subject {subject} is on both sides of the split: {place(trained[subject])} trains and"
-                f" {place(clip)} tests. Keep each subject on one side"
+                f"subject {person} is on both sides of the split: {place(trained[person])} trains and"
+                f" {place(clip)} tests. Keep each subject on one side. For your own files,"
+                " dataset.columns.split=none passes over the split, and"
+                " dataset.columns.subject=none the subjects"
             )

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from skelexp.datasets.source import Source
 from skelexp.errors import DataError
@@ -14,10 +14,11 @@ from skelexp.formats.files import find_files, refuse_too_many
 from skelexp.progress import track
 from skelexp.skeleton import Clip, Dataset, Layout, Recording
 from skelexp.skeleton.builtin import builtin_layout
-from skelexp.skeleton.people import main_person
+from skelexp.skeleton.people import main_person, pair
 from skelexp.wording import counted, some
 
 Item = TypeVar("Item")
+People = Literal["main", "pair"]
 
 
 def numbered(names: str) -> dict[int, str]:
@@ -32,6 +33,7 @@ class Reading:
     clips: list[Clip] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
+    people: People = "main"
     _crowded: list[str] = field(default_factory=list)
 
     def gather(self, items: Sequence[Item], read: Callable[[Item], Iterable[Clip]]) -> "Reading":
@@ -45,20 +47,23 @@ class Reading:
                 self.problems.append(str(error))
         return self
 
-    def main_person(self, recording: Recording) -> Clip:
-        clip = main_person(recording)
-        if recording.points.shape[1] > 1:
+    def chosen_people(self, recording: Recording) -> Clip:
+        clip = pair(recording) if self.people == "pair" else main_person(recording)
+        if recording.points.shape[1] > (2 if self.people == "pair" else 1):
             self._crowded.append(f"{clip.name} (body {clip.track})")
         return clip
 
     def dataset(self, name: str, origin: Path, layout: Layout, class_names: Mapping[int, str]) -> Dataset:
+        """``layout`` is that of one person."""
         if crowded := self._crowded:
-            clips = f"{counted(len(crowded), 'clip')}: {some(crowded, 3)}"
-            self.notes.insert(0, f"Followed the body that moves most in {clips}.")
+            who = "two bodies that move" if self.people == "pair" else "body that moves"
+            self.notes.insert(
+                0, f"Followed the {who} most in {counted(len(crowded), 'clip')}: {some(crowded, 3)}."
+            )
         return Dataset(
             name=name,
             clips=self.clips,
-            layout=layout,
+            layout=layout.paired() if self.people == "pair" else layout,
             class_names=class_names,
             origin=str(origin),
             notes=self.notes,
@@ -137,7 +142,7 @@ def gather_named(catalog: Catalog, files: Sequence[Path], read: Callable[[Path],
     reading = Reading()
 
     def read_clip(path: Path) -> list[Clip]:
-        clip = reading.main_person(read(path)[0])
+        clip = reading.chosen_people(read(path)[0])
         return [catalog.identify(clip, *activity_and_subject(path), clip.name.lower())]
 
     return reading.gather(files, read_clip)

@@ -7,7 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.datasets.audit import place
-from skelexp.skeleton import Clip, Dataset, Layout, lost_joints, usable_frames
+from skelexp.datasets.copies import copies
+from skelexp.skeleton import Clip, Dataset, Layout, usable_frames
+from skelexp.skeleton.losses import lost_points
 from skelexp.wording import some
 
 
@@ -32,16 +34,15 @@ def _in_classes(dataset: Dataset) -> Iterator[str]:
 
 def _duplicates(dataset: Dataset) -> Iterator[str]:
     """Within one subject and side. Others are fatal."""
-    first: dict[object, Clip] = {}
-    for clip in dataset.clips:
-        twin = first.setdefault((clip.digest, clip.subject, clip.is_test), clip)
-        if twin.name != clip.name:
+    for first, second in copies(dataset.clips):
+        twin, clip = dataset.clips[first], dataset.clips[second]
+        if twin.name != clip.name and (twin.subject, twin.is_test) == (clip.subject, clip.is_test):
             other_label = "" if twin.label == clip.label else ", under another label"
             yield f"{place(clip)} is a duplicate of {place(twin)}{other_label}"
 
 
 def _in_clip(clip: Clip, layout: Layout) -> Iterator[str]:
-    lost = lost_joints(clip.joints)
+    lost = lost_points(clip, layout)
     dropped = ~usable_frames(lost)
     if dropped.all():
         return

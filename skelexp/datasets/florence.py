@@ -7,6 +7,8 @@ from skelexp.datasets.source import Source
 from skelexp.formats.public import florence
 from skelexp.skeleton import Clip, Dataset, Recording
 
+FILE_NAME = r"Florence.*WorldCoordinates\.txt"
+
 CATALOG = Catalog(
     name="florence",
     credit="Florence 3D Actions (Seidenari, Varano, Berretti, Del Bimbo and Pala, CVPR Workshops 2013)",
@@ -27,9 +29,7 @@ class Florence(Source):
     def read(self) -> Dataset:
         path = self.location
         if not path.is_file():
-            path = require_files(
-                self, r"Florence.*WorldCoordinates\.txt", "Florence_dataset_WorldCoordinates.txt"
-            )[0]
+            path = require_files(self, FILE_NAME, "Florence_dataset_WorldCoordinates.txt")[0]
         return CATALOG.dataset(path, Reading().gather(florence.read(path), _labelled))
 
 

@@ -1,18 +1,22 @@
-"""From the user's recordings to one data set: one layout, one spelling of each name, numbered labels."""
+"""From the user's recordings to one data set: chosen people, one layout and numbered labels."""
 
 import dataclasses
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from skelexp.datasets.catalog import Reading
+from skelexp.datasets.catalog import People, Reading
 from skelexp.errors import DataError
 from skelexp.formats.files import side_named
 from skelexp.formats.joints import Match, match_joints
-from skelexp.formats.table.recordings import spell_alike
-from skelexp.skeleton import Clip, Dataset, Layout, Recording, natural_order
-from skelexp.skeleton.people import main_person
-from skelexp.wording import some
+from skelexp.formats.rows import is_number, number
+from skelexp.formats.table.grouping import FACTS
+from skelexp.skeleton import Dataset, Layout, Recording, natural_order
+from skelexp.skeleton.builtin import builtin_layouts
+from skelexp.skeleton.people import main_person, usual_count
+from skelexp.wording import counted, some
+
+_SAMPLES = 24  # clips on which a guess at the anatomy is tested
 
 
 def labelled_dataset(
@@ -22,53 +26,96 @@ def labelled_dataset(
     reading: Reading,
     layout: Layout | None,
     *,
+    people: People | None = "main",
     for_training: bool = True,
 ) -> Dataset:
-    """For training, every clip needs a label, and a subject or split if any other has one."""
-    if not recordings:
-        raise DataError(reading.problems[0])
+    """For training, every clip needs a label, and a subject or split if any other has one.
+
+    Without ``people``, pairs are kept if most recordings show two.
+    """
     recordings = sorted(recordings, key=lambda each: natural_order(each.name))
-    shapes = Counter((tuple(each.layout.joints), each.points.shape[3]) for each in recordings)
-    usual_joints, axes = shapes.most_common(1)[0][0]
+    reading.people = people or ("pair" if usual_count(recordings) == 2 else "main")
+    if reading.people == "pair" and not people:
+        reading.notes.append("Most clips show two people, so both are kept. dataset.people=main keeps one.")
     try:
-        alike = [each for each in recordings if tuple(each.layout.joints) == usual_joints]
-        samples = [main_person(each).joints for each in alike[:: len(alike) // 24 + 1]]
-        usual = match_joints(usual_joints, layout, bones=alike[0].layout.bones, samples=samples)
+        joints = _Joints(recordings, layout)
     except DataError as error:
         raise DataError(f"{origin}: {error}") from None
-    reading.notes += [*usual.notes, *dict.fromkeys(note for each in recordings for note in each.notes)]
-    facts = _spelt_alike(recordings, reading.notes)
-    numbers, class_names = _number_labels(facts)
-    given = {role for each in facts for role, value in each.items() if value}
-    required = ({"label"} | given & {"subject", "split"}) if for_training else set()
-    matches = {usual_joints: usual}
-    for recording, own in zip(recordings, facts, strict=True):
+    reading.notes += [*joints.usual.notes, *_notes_of(recordings)]
+    numbers, class_names = _number_labels([each.facts for each in recordings])
+    sides = _sides([each.facts.get("split", "") for each in recordings], reading.notes)
+    given = {role for role in ("subject", "split") if any(each.facts.get(role) for each in recordings)}
+    for recording in recordings:
+        facts = recording.facts
         try:
-            if (joints := tuple(recording.layout.joints)) not in matches:
-                matches[joints] = match_joints(joints, usual.layout)
-            clip = reading.main_person(recording)
-            reading.clips.append(_finish(clip, own, matches[joints], axes, numbers, required))
+            if for_training:
+                _require_facts(recording, {"label", *given}, sides)
+            clip = reading.chosen_people(joints.suited(recording))
         except DataError as error:
             line = f", line {recording.first_line}" if recording.first_line else ""
             reading.problems.append(f"{recording.source}{line}: {error}")
+            continue
+        reading.clips.append(
+            dataclasses.replace(
+                clip,
+                label=numbers.get(facts.get("label", ""), 0),
+                subject=facts.get("subject") or None,
+                is_test=sides.get(facts.get("split", "")),
+                facts={key: value for key, value in facts.items() if key not in FACTS},
+            )
+        )
     present = sorted({clip.label for clip in reading.clips} - {0})
-    names = {number: class_names[number] for number in present}
-    return reading.dataset(name, origin, usual.layout, names)
+    return reading.dataset(name, origin, joints.usual.layout, {n: class_names[n] for n in present})
 
 
-def _spelt_alike(recordings: Sequence[Recording], notes: list[str]) -> list[dict[str, str]]:
-    facts = [{"subject": "", "label": "", **each.facts} for each in recordings]
-    for role in ("subject", "label"):
-        spelt = spell_alike(Counter(each[role] for each in facts))
-        if merged := [f"{odd!r} as {usual!r}" for odd, usual in spelt.items() if odd != usual]:
-            notes.append(f"Read the {role} {some(merged)}.")
-        for each in facts:
-            each[role] = spelt[each[role]]
-    return facts
+class _Joints:
+    """The layout that most recordings have, or the user's, and the way from each recording's joints to it."""
+
+    def __init__(self, recordings: Sequence[Recording], layout: Layout | None) -> None:
+        shapes = Counter((tuple(each.layout.joints), each.points.shape[3]) for each in recordings)
+        names, self._axes = shapes.most_common(1)[0][0]
+        alike = [each for each in recordings if tuple(each.layout.joints) == names]
+        own = alike[0].layout
+        if layout is None and own.name in builtin_layouts():  # its format says which joint is which
+            self.usual = Match(own, range(len(names)))
+        else:
+            samples = [main_person(each).joints for each in alike[:: len(alike) // _SAMPLES + 1]]
+            self.usual = match_joints(names, layout, bones=own.bones, samples=samples)
+        self._matches = {names: self.usual}
+
+    def suited(self, recording: Recording) -> Recording:
+        if (axes := recording.points.shape[3]) != self._axes:
+            raise DataError(f"it is {axes}D, but most clips are {self._axes}D")
+        if (names := tuple(recording.layout.joints)) not in self._matches:
+            self._matches[names] = match_joints(names, self.usual.layout)
+        columns, points, confidences = self._matches[names].columns, recording.points, recording.confidences
+        if list(columns) != list(range(len(names))):
+            points = points.take(columns, axis=2)
+            confidences = None if confidences is None else confidences.take(columns, axis=2)
+        return dataclasses.replace(
+            recording, points=points, confidences=confidences, layout=self.usual.layout
+        )
+
+
+def _notes_of(recordings: Sequence[Recording]) -> list[str]:
+    """Each note once. Those that differ only in their numbers count as one."""
+    notes: dict[str, list[tuple[str, str]]] = {}
+    for each in recordings:
+        for note in each.notes:
+            kind = "".join(letter for letter in note if not letter.isdigit() and letter not in ",s")
+            notes.setdefault(kind, []).append((each.name, note))
+    merged = []
+    for (name, note), *more in notes.values():
+        if len(more) + 1 == len(recordings) and all(other == note for _, other in more):
+            merged.append(note)
+        else:
+            others = f" Likewise in {counted(len(more), 'more clip')}." if more else ""
+            merged.append(f"{name}: {note}{others}")
+    return merged
 
 
 def _number_labels(facts: Sequence[Mapping[str, str]]) -> tuple[dict[str, int], dict[int, str]]:
-    names = {each["label"]: each.get("label_name") for each in facts if each["label"]}
+    names = {each["label"]: each.get("label_name") for each in facts if each.get("label")}
     if all(label.isascii() and label.isdecimal() and len(label) < 10 and int(label) for label in names):
         numbers = {label: int(label) for label in names}
     else:
@@ -77,23 +124,47 @@ def _number_labels(facts: Sequence[Mapping[str, str]]) -> tuple[dict[str, int], 
     return numbers, {numbers[label]: name or label for label, name in names.items()}
 
 
-def _finish(
-    clip: Clip, facts: Mapping[str, str], match: Match, axes: int, numbers: dict[str, int], required: set[str]
-) -> Clip:
-    if clip.joints.shape[2] != axes:
-        raise DataError(f"it is {clip.joints.shape[2]}D, but most clips are {axes}D")
-    for role in sorted(required):
-        if not facts.get(role):
+def refuse_scores(labels: Sequence[str], column: str) -> None:
+    """Labels that are measurements would each become a class of their own."""
+    distinct = set(labels) - {""}
+    if len(distinct) < 3 or not all(map(is_number, distinct)):
+        return
+    clips_a_label, decimal = len(labels) / len(distinct), any(number(label) % 1 for label in distinct)
+    if (decimal and (len(distinct) > 10 or clips_a_label < 3)) or (
+        len(distinct) >= 10 and clips_a_label < 1.5
+    ):
+        raise DataError(
+            f"the {len(distinct):,} labels ({some(sorted(distinct, key=number), 4)}) look like"
+            " scores, not like"
+            " activities. Name their column quality to learn them as scores, with task=quality."
+            f" If each is a class of its own, add dataset.columns.label={column}"
+        )
+
+
+def _sides(splits: Sequence[str], notes: list[str]) -> dict[str, bool]:
+    """Whether each word of a split means the test side."""
+    named = {word: side for word in set(splits) if (side := side_named(word))}
+    tested = "test" if "test" in named.values() else "validation"
+    if "validation" in named.values():
+        use = (
+            "join the training clips, since a run makes its own folds"
+            if tested == "test"
+            else "are the test set"
+        )
+        notes.append(f"The validation clips {use}.")
+    return {word: side == tested for word, side in named.items()}
+
+
+def _require_facts(recording: Recording, roles: set[str], sides: Mapping[str, bool]) -> None:
+    for role in sorted(roles):
+        if not recording.facts.get(role):
             raise DataError(
-                f"clip {clip.name} has no {role}. Give it in a {role} column, the path or a manifest"
+                f"clip {recording.name} has no {role}. Give it in a {role} column, in a manifest,"
+                " or in the path"
+                " with dataset.pattern"
             )
-    is_test = side_named(facts.get("split", ""))
-    if "split" in required and is_test is None:
-        raise DataError(f"the split must be train or test, not {facts['split']!r}")
-    return dataclasses.replace(
-        clip,
-        joints=clip.joints.take(match.columns, axis=1),
-        label=numbers.get(facts["label"], 0),
-        subject=facts["subject"] or None,
-        is_test=is_test,
-    )
+    if "split" in roles and (word := recording.facts["split"]) not in sides:
+        raise DataError(
+            f"the split must be train or test, not {word!r}. For folds, name the column fold and add"
+            " protocol.by=fold; dataset.columns.split=none passes it over"
+        )

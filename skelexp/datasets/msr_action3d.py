@@ -10,6 +10,8 @@ from skelexp.formats.public.text import clip_name
 from skelexp.skeleton import Dataset
 from skelexp.wording import counted
 
+FILE_NAME = r"a\d+_s\d+_e\d+_skeleton3D\.txt"
+
 CATALOG = Catalog(
     name="msr_action3d",
     credit="MSR Action3D (Li, Zhang and Liu, CVPR Workshops 2010)",
@@ -33,7 +35,7 @@ class MSRAction3D(Source):
     name = "msr_action3d"
 
     def read(self) -> Dataset:
-        files = find_files(self.location, r"a\d+_s\d+_e\d+_skeleton3D\.txt")
+        files = find_files(self.location, FILE_NAME)
         # Reading the screen edition gives the message that says what it is.
         files = files or find_files(self.location, r"a\d+_s\d+_e\d+_skeleton\.txt")
         if not files:

@@ -1,14 +1,16 @@
 """MSR Daily Activity 3D, in the course's edition or its authors' own."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from skelexp.datasets import course
-from skelexp.datasets.audit import PUBLISHED_TWINS
 from skelexp.datasets.catalog import Catalog, gather_named, numbered
 from skelexp.datasets.source import Source
 from skelexp.formats.files import find_files
 from skelexp.formats.public import msr_daily
 from skelexp.skeleton import Dataset
+
+FILE_NAME = r"a\d+_s\d+_e\d+_skeleton\.txt"
+_REPEATED, _ORIGINAL = "a03_s09_e02", "a03_s10_e02"
 
 CATALOG = Catalog(
     name="msr_daily",
@@ -31,7 +33,7 @@ class MSRDaily(Source):
 
     def read(self) -> Dataset:
         reformatted = find_files(self.location, course.FILE_NAME)
-        original = find_files(self.location, r"a\d+_s\d+_e\d+_skeleton\.txt")
+        original = find_files(self.location, FILE_NAME)
         if not reformatted and not original:
             raise self.missing(
                 "files named like a01_s01_e01_skeleton.txt (`skelexp fetch msr_daily` gets them)"
@@ -40,9 +42,11 @@ class MSRDaily(Source):
             reading = gather_named(CATALOG, reformatted, course.read_course_file)
         else:
             reading = gather_named(CATALOG, original, msr_daily.read)
-        twins = [clip for clip in reading.clips if clip.name in PUBLISHED_TWINS]
-        if len(twins) == 2 and twins[0].digest == twins[1].digest:
+        digests, catalog = {clip.name: clip.digest for clip in reading.clips}, CATALOG
+        if _REPEATED in digests and digests[_REPEATED] == digests.get(_ORIGINAL):
+            reading.clips = [clip for clip in reading.clips if clip.name != _REPEATED]
             reading.notes.append(
-                f"{twins[0].name} and {twins[1].name} are one recording in this edition. Both are kept."
+                f"Left out {_REPEATED}, which repeats the recording {_ORIGINAL} in this edition."
             )
-        return CATALOG.dataset(self.location, reading)
+            catalog = replace(CATALOG, clips=CATALOG.clips - 1)
+        return catalog.dataset(self.location, reading)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
-from skelexp.datasets.catalog import Catalog, Reading, numbered, require_files
+from skelexp.datasets.catalog import Catalog, People, Reading, numbered, require_files
 from skelexp.datasets.source import Source
 from skelexp.formats.public import ntu
 from skelexp.options import Between
@@ -14,6 +14,7 @@ from skelexp.skeleton import Clip, Dataset
 from skelexp.wording import counted, some
 
 FILE_NAME = r"S\d{3}C\d{3}P\d{3}R\d{3}A\d{3}\.skeleton"
+_FACTS = {"setup": 1, "camera": 5, "trial": 13}  # where each starts in a file's name
 
 CATALOG_120 = Catalog(
     name="ntu",
@@ -68,6 +69,7 @@ class NTU(Source):
 
     activities: Sequence[Annotated[int, Between(1, 120)]] = ()
     """The action numbers to read; by default all."""
+    people: People = "main"
 
     def read(self) -> Dataset:
         files = require_files(self, FILE_NAME, "S001C001P001R001A001.skeleton")
@@ -75,14 +77,17 @@ class NTU(Source):
         files = [
             path for path in files if not self.activities or activity_and_person(path)[0] in self.activities
         ]
-        reading, empty = Reading(), []
+        reading, empty = Reading(people=self.people), []
 
         def read_file(path: Path) -> list[Clip]:
             try:
-                return [catalog.identify(reading.main_person(ntu.read(path)[0]), *activity_and_person(path))]
+                (recording,) = ntu.read(path)
             except ntu.NobodyError:
                 empty.append(path.stem)
                 return []
+            facts = {name: str(int(path.name[at : at + 3])) for name, at in _FACTS.items()}
+            clip = reading.chosen_people(dataclasses.replace(recording, facts=facts))
+            return [catalog.identify(clip, *activity_and_person(path))]
 
         reading.gather(files, read_file)
         if empty:

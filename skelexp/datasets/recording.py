@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from skelexp.datasets import florence, msr_action3d, msr_daily, ntu, utd_mhad, utkinect
-from skelexp.datasets.catalog import Catalog, Reading, activity_and_subject
+from skelexp.datasets.catalog import Catalog, People, Reading, activity_and_subject
 from skelexp.datasets.labelling import labelled_dataset
 from skelexp.datasets.source import with_layout
 from skelexp.errors import ConfigError, DataError
@@ -26,15 +26,22 @@ _CATALOGS = {
 }
 
 
-def read_recording(path: str | os.PathLike[str], layout: Layout | None = None) -> Dataset:
-    """The file's clips, with a label and subject where it or its name gives them. Damage is a DataError."""
+def read_recording(
+    path: str | os.PathLike[str], layout: Layout | None = None, *, people: People | None = None
+) -> Dataset:
+    """The file's clips, with a label and subject where it or its name gives them. Damage is a DataError.
+
+    ``people`` is ``main`` or ``pair``: by default what most clips show, and ``main`` in a public set.
+    """
     path = Path(path)
     recordings, catalog = read_recordings(path), catalog_of(path)
     try:
         if catalog:
-            dataset = with_layout(_published(path, recordings, catalog), layout)
+            dataset = with_layout(_published(path, recordings, catalog, people or "main"), layout)
         else:
-            dataset = labelled_dataset(path.stem, path, recordings, Reading(), layout, for_training=False)
+            dataset = labelled_dataset(
+                path.stem, path, recordings, Reading(), layout, people=people, for_training=False
+            )
     except ConfigError as error:
         raise DataError(str(error)) from None
     if dataset.problems:
@@ -48,11 +55,12 @@ def catalog_of(path: Path) -> Catalog | None:
     return _CATALOGS.get(found.name) if found else None
 
 
-def _published(path: Path, recordings: Sequence[Recording], catalog: Catalog) -> Dataset:
-    reading = Reading()
-    reading.clips = [_identified(reading.main_person(each), each, path, catalog) for each in recordings]
+def _published(path: Path, recordings: Sequence[Recording], catalog: Catalog, people: People) -> Dataset:
+    reading = Reading(people=people)
+    reading.clips = [_identified(reading.chosen_people(each), each, path, catalog) for each in recordings]
     dataset = catalog.dataset(path, reading)
-    return dataclasses.replace(dataset, layout=recordings[0].layout, notes=reading.notes)
+    layout = recordings[0].layout.paired() if people == "pair" else recordings[0].layout
+    return dataclasses.replace(dataset, layout=layout, notes=reading.notes)
 
 
 def _identified(clip: Clip, recording: Recording, path: Path, catalog: Catalog) -> Clip:

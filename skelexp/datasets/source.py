@@ -4,11 +4,14 @@ import dataclasses
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import ClassVar
+from typing import Annotated, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
 
 from skelexp.errors import ConfigError, DataError
-from skelexp.options import Options
-from skelexp.skeleton import Dataset, Layout
+from skelexp.options import Between, Options
+from skelexp.skeleton import Array, Clip, Dataset, Layout
 from skelexp.skeleton.builtin import builtin_layouts
 
 
@@ -38,6 +41,8 @@ class Source(Options):
 
     path: str | None = None
     """A folder or file. By default ``$SKELEXP_DATA``, or else ``./data``."""
+    fps: Annotated[float, Between(0.01, 10_000)] | None = None
+    """The frame rate of files that have no times."""
 
     @property
     def location(self) -> Path:
@@ -45,7 +50,23 @@ class Source(Options):
 
     def load(self, layout: Layout | None = None) -> Dataset:
         """Read every clip. What cannot be read is listed in ``problems``; no data at all is a DataError."""
-        return with_layout(self.read(), layout)
+        dataset = with_layout(self.read(), layout)
+        return (
+            dataclasses.replace(dataset, clips=list(map(self._timed, dataset.clips))) if self.fps else dataset
+        )
+
+    def seconds(self, frame_ids: NDArray[np.int64] | None, frames: int) -> Array | None:
+        """The frames' times by ``fps``. Frames count from 0 or from 1."""
+        if not self.fps:
+            return None
+        if frame_ids is None or not frames:
+            return np.arange(frames) / self.fps
+        return (frame_ids - min(frame_ids[0], 1)) / self.fps
+
+    def _timed(self, clip: Clip) -> Clip:
+        if clip.times is not None:
+            return clip
+        return dataclasses.replace(clip, times=self.seconds(clip.frame_ids, len(clip.joints)))
 
     def read(self) -> Dataset:
         """The data set in its own layout."""

@@ -1,24 +1,38 @@
-"""The user's own recordings: one table, or a folder of them."""
+"""The user's own recordings: one file of many clips, or a folder of files in any format."""
 
-import dataclasses
-import re
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import Annotated
 
-from skelexp.datasets.catalog import Reading
-from skelexp.datasets.labelling import labelled_dataset
-from skelexp.datasets.naming import Facts, compile_pattern, from_path, read_manifest
+from skelexp.datasets.catalog import People, Reading
+from skelexp.datasets.gathering import Folder, read_input
+from skelexp.datasets.labelling import labelled_dataset, refuse_scores
+from skelexp.datasets.roles.deciding import Claim, Decision, claims_in
+from skelexp.datasets.roles.manifest import Facts, read_manifest
+from skelexp.datasets.roles.paths import Paths
+from skelexp.datasets.roles.pattern import compile_pattern, facts_by_pattern
+from skelexp.datasets.roles.subjects import with_one_spelling
 from skelexp.datasets.source import Source
-from skelexp.errors import DataError
-from skelexp.formats.files import find_files, refuse_too_many
-from skelexp.formats.table.header import tidy
-from skelexp.formats.table.recordings import TableClips
-from skelexp.formats.table.text import read_table
-from skelexp.progress import track
+from skelexp.datasets.stretches import stretches
+from skelexp.errors import ConfigError, DataError
+from skelexp.formats.files import refuse_too_many, stem_of
+from skelexp.formats.table.columns import Chosen, tidy
+from skelexp.formats.table.recordings import picture_size
+from skelexp.options import Between, unknown
 from skelexp.skeleton import Dataset, Layout, Recording
 from skelexp.wording import some
 
-_MANIFEST = re.compile(r"(manifest|labels|metadata)\.[ct]sv", re.IGNORECASE)
+NO_MANIFEST = "none"
+
+
+@dataclass(frozen=True)
+class _Entry:
+    recording: Recording
+    path: str
+    """What a pattern describes: its file's path, and its own name where only that can give its label."""
+    listed: Mapping[str, str]
+    """Its row of the manifest."""
 
 
 @dataclass(kw_only=True)
@@ -26,85 +40,187 @@ class UserFiles(Source):
     name = "csv"
 
     manifest: str | None = None
-    """For a folder: a table of file, label, subject and split. By default its manifest.csv, if it has one."""
+    """A table of file, label, subject and split. By default the folder's manifest.csv, if it has one."""
     pattern: str | None = None
-    """For a folder: where the label and subject are in a file's path, as in ``label/subject_*``."""
+    """Where the label and subject are in a file's path, as in ``label/subject_*``."""
+    columns: Mapping[str, str | None] = field(default_factory=dict)
+    """The column for a role, or ``none``, where the usual names do not settle it."""
+    people: People | None = None
+    """By default what most clips show."""
+    joint_subjects: bool = False
+    """Whether a subject such as s01s02 is two people."""
+    picture_size: Sequence[Annotated[float, Between(1, 1e5)]] | None = None
+    """Width and height in pixels, for files that give coordinates in fractions of them."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
         if self.pattern:
             compile_pattern(self.pattern)
+        roles = [each.name for each in fields(Chosen)]
+        for role in self.columns.keys() - roles:
+            raise ConfigError(
+                unknown("setting", f"dataset.columns.{role}", (f"dataset.columns.{r}" for r in roles))
+            )
+        if self.picture_size is not None and len(self.picture_size) != 2:
+            raise ConfigError("dataset.picture_size must be a width and a height, as in [1920,1080]")
 
     def load(self, layout: Layout | None = None) -> Dataset:
         root, reading = self.location, Reading()
+        recordings = self.recordings(reading)
+        name = tidy(root.resolve().name if root.is_dir() else stem_of(root))
+        all_csv = all(each.source.lower().endswith((".csv", ".tsv")) for each in recordings)
+        prefix = "csv" if all_csv or self.name == "csv" else "files"
+        return labelled_dataset(f"{prefix}-{name}", root, recordings, reading, layout, people=self.people)
+
+    def recordings(self, reading: Reading, *, uncut: bool = False) -> list[Recording]:
+        """Whole recordings with all their people, and their label, subject and split among their ``facts``.
+
+        ``uncut`` ones, which annotations will label, need no label and keep their ``frame_facts``.
+        What cannot be read is added to the ``reading``'s problems. Nothing at all is a DataError.
+        """
+        root, chosen = self.location, Chosen(**self.columns)
         if not root.exists():
-            raise DataError(f"{root}: no such file or folder. Say where your table is with dataset.path=")
-        recordings = self._read_folder(reading) if root.is_dir() else _read_file(root, reading)
-        refuse_too_many(len(recordings), root)
-        name = tidy(root.resolve().name if root.is_dir() else root.stem)
-        return labelled_dataset(f"csv-{name}", root, recordings, reading, layout)
+            raise DataError(f"{root}: no such file or folder. Say where your data is with dataset.path=")
+        entries, manifests = (self._read_folder if root.is_dir() else self._read_file)(chosen, reading)
+        if not uncut:
+            entries = [
+                replace(entry, recording=piece)
+                for entry in entries
+                for piece in stretches(entry.recording, reading.notes)
+            ]
+        refuse_too_many(len(entries), root)
+        stated: dict[str, Claim] = {}
+        if self.pattern:
+            entries, stated = self._fitting(self.pattern, entries, reading)
+        if not entries:
+            raise DataError(reading.problems[0]) if reading.problems else self.missing("recordings")
+        recordings = [entry.recording for entry in entries]
+        if manifests:
+            certain = self.manifest or all(path.stem.lower() == "manifest" for path in manifests)
+            setting = "" if certain else f"dataset.manifest={manifests[0]}"
+            for name, claim in claims_in(
+                [entry.listed for entry in entries], manifests[0].name, setting
+            ).items():
+                stated[name] = claim.filled_from(stated.get(name))
+        paths = None
+        if root.is_dir() or not (uncut or any("label" in each.facts for each in recordings)):
+            paths = Paths([entry.path for entry in entries], recordings)
+        decision = Decision(recordings, paths, stated, chosen)
+        try:
+            recordings = decision.decide(infer=not self.pattern, labelled=not uncut)
+            if (labels := decision.claims.get("label")) and not chosen.label and not self.pattern:
+                refuse_scores(labels.values, labels.column or "label")
+        except DataError as error:
+            raise DataError(f"{root}: {error}") from None
+        reading.notes[:] = dict.fromkeys([*decision.notes, *reading.notes])
+        recordings = with_one_spelling(recordings, reading.notes, joint_subjects=self.joint_subjects)
+        return [self._completed(each) for each in recordings]
 
-    def _read_folder(self, reading: Reading) -> list[Recording]:
-        root = self.location
-        files = find_files(root, r".*\.[ct]sv")
-        manifest = (
-            Path(self.manifest)
-            if self.manifest
-            else next((p for p in files if _MANIFEST.fullmatch(p.name)), None)
-        )
-        files = [path for path in files if not manifest or path.resolve() != manifest.resolve()]
-        if not files:
-            raise self.missing("CSV files of clips")
-        refuse_too_many(len(files), root)
-        base = manifest.parent if manifest and not self.manifest else root
-        names = {path: _name(path, base if path.is_relative_to(base) else root) for path in files}
-        listed = read_manifest(manifest, list(names.values()), reading.problems) if manifest else None
-        if listed is not None and (unlisted := [path for path in files if names[path] not in listed]):
-            reading.notes.append(
-                f"Passed over, as not in {manifest}: {some(names.pop(path) for path in unlisted)}."
-            )
-        pattern = compile_pattern(self.pattern) if self.pattern else None
-        recordings, guessed = [], False
-        for path, name in track(names.items(), "Reading"):
-            try:
-                found = _read_file(path, reading)
-                try:
-                    facts = listed[name] if listed else from_path(name, pattern)
-                except DataError as error:
-                    raise DataError(f"{path}: {error}") from None
-            except DataError as error:
-                reading.problems.append(str(error))
-                continue
-            if found and not (guessed or listed or pattern) and (note := _guess(name, facts, found[0])):
-                reading.notes.append(note)
-                guessed = True
-            for recording in found:
-                own = {**recording.facts, **facts} if listed or pattern else {**facts, **recording.facts}
-                title = name if len(found) == 1 else f"{name}/{recording.name}"
-                recordings.append(dataclasses.replace(recording, name=title, facts=own))
-        if not recordings and not reading.problems:
-            raise DataError(f"{manifest}: it lists no file")
-        return recordings
+    def _read_file(self, chosen: Chosen, reading: Reading) -> tuple[list[_Entry], list[Path]]:
+        recordings, problems = read_input(self.location, None, chosen)
+        reading.problems += problems
+        if not recordings or self.manifest in (None, NO_MANIFEST):
+            return [_Entry(each, each.name, {}) for each in recordings], []
+        manifest, names = Path(str(self.manifest)).expanduser(), [each.name for each in recordings]
+        listed = read_manifest(manifest, names, reading.problems, chosen)
+        _note_unlisted([name for name in names if name not in listed], manifest, reading)
+        return [_Entry(each, each.name, listed[each.name]) for each in recordings if each.name in listed], [
+            manifest
+        ]
+
+    def _read_folder(self, chosen: Chosen, reading: Reading) -> tuple[list[_Entry], list[Path]]:
+        named = [Path(self.manifest).expanduser()] if self.manifest and self.manifest != NO_MANIFEST else []
+        folder = Folder.search(self.location, named)
+        manifests = named if self.manifest else folder.manifests
+        if not self.manifest and (own := [path for path in manifests if path.stem.lower() == "manifest"]):
+            manifests = own
+        folder.pass_over([path for path in folder.manifests if path not in manifests], "as not the manifest")
+        if len(manifests) == 1 and not self.manifest:
+            folder.base = manifests[0].parent
+        names = folder.names()
+        listed = self._listed(folder, names, manifests, chosen, reading)
+        found = folder.read(chosen, reading.problems)
+        reading.notes += folder.notes
+        if not found and not reading.problems:
+            raise DataError(f"{manifests[0]}: it lists no file") if manifests else self.missing("recordings")
+        entries = []
+        for path, recordings in found.items():
+            path_name = names[path].removesuffix(path.suffix)
+            for each in recordings:
+                name = (
+                    names[path]
+                    if len(recordings) == 1 and names[path] != "."
+                    else f"{names[path]}/{each.name}".removeprefix("./")
+                )
+                labelled = "label" in each.facts or "label" in each.frame_facts
+                entries.append(
+                    _Entry(
+                        replace(each, name=name),
+                        path_name if labelled or len(recordings) == 1 else name,
+                        listed.get(path, {}),
+                    )
+                )
+        return entries, manifests
+
+    def _listed(
+        self,
+        folder: Folder,
+        names: Mapping[Path, str],
+        manifests: Sequence[Path],
+        chosen: Chosen,
+        reading: Reading,
+    ) -> dict[Path, Facts]:
+        """Each file's row of the manifests. Files that have none are taken out of the folder."""
+        listed: dict[Path, Facts] = {}
+        for manifest in manifests:
+            own = {
+                name: path
+                for path, name in names.items()
+                if len(manifests) == 1 or path.is_relative_to(manifest.parent)
+            }
+            listed |= {
+                own[name]: facts
+                for name, facts in read_manifest(manifest, list(own), reading.problems, chosen).items()
+            }
+        if manifests and (unlisted := [path for path in names if path not in listed]):
+            lacking = [path for path in unlisted if path in folder.inputs.formats]
+            if lacking and not self.manifest and manifests[0].stem.lower() != "manifest":
+                raise DataError(
+                    f"{manifests[0]} does not list {some((names[path] for path in lacking), 3)}. Add\n"
+                    f"  dataset.manifest={manifests[0]}  to use only the files that it lists\n"
+                    f"  dataset.manifest={NO_MANIFEST}  to use all files without it"
+                )
+            _note_unlisted([names[path] for path in unlisted], manifests[0], reading)
+            folder.leave_out(unlisted)
+        return listed
+
+    def _fitting(
+        self, pattern: str, entries: Sequence[_Entry], reading: Reading
+    ) -> tuple[list[_Entry], dict[str, Claim]]:
+        kept, facts = [], []
+        for entry, found in zip(
+            entries, facts_by_pattern(pattern, [entry.path for entry in entries]), strict=True
+        ):
+            if found is None and not entry.listed:
+                reading.problems.append(
+                    f"{entry.recording.source}: the path {entry.path} does not fit dataset.pattern"
+                )
+            else:
+                kept.append(entry)
+                facts.append(found or {})
+        return kept, claims_in(facts, "dataset.pattern")
+
+    def _completed(self, recording: Recording) -> Recording:
+        """With the frame rate and picture size of the settings, where its file gives none."""
+        size = recording.picture_size or picture_size(recording.facts)
+        if not size and self.picture_size:
+            size = self.picture_size[0], self.picture_size[1]
+        times = recording.times
+        if times is None and self.fps:
+            times = self.seconds(recording.frame_ids, len(recording.points))
+        return replace(recording, picture_size=size, times=times)
 
 
-def _name(path: Path, root: Path) -> str:
-    return tidy(path.relative_to(root).with_suffix("").as_posix())
-
-
-def _read_file(path: Path, reading: Reading) -> list[Recording]:
-    table = read_table(path)
-    reading.problems += table.problems
-    return TableClips(table).recordings(reading.problems)
-
-
-def _guess(name: str, facts: Facts, recording: Recording) -> str:
-    read = [
-        f"{role} {facts[role]!r}"
-        for role in ("label", "subject")
-        if facts[role] and role not in recording.facts
-    ]
-    return (
-        f"From the paths: {name} has {' and '.join(read)}. dataset.pattern reads them another way."
-        if read
-        else ""
-    )
+def _note_unlisted(names: Sequence[str], manifest: Path, reading: Reading) -> None:
+    if names:
+        reading.notes.append(f"Passed over, as not in {manifest}: {some(names)}.")

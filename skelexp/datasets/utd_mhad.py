@@ -7,6 +7,8 @@ from skelexp.datasets.source import Source
 from skelexp.formats.public import utd_mhad
 from skelexp.skeleton import Dataset
 
+FILE_NAME = r"a\d+_s\d+_t\d+_skeleton\.mat"
+
 CATALOG = Catalog(
     name="utd_mhad",
     credit="UTD-MHAD (Chen, Jafari and Kehtarnavaz, ICIP 2015)",
@@ -27,5 +29,5 @@ class UTDMHAD(Source):
     name = "utd_mhad"
 
     def read(self) -> Dataset:
-        files = require_files(self, r"a\d+_s\d+_t\d+_skeleton\.mat", "a1_s1_t1_skeleton.mat")
+        files = require_files(self, FILE_NAME, "a1_s1_t1_skeleton.mat")
         return CATALOG.dataset(self.location, gather_named(CATALOG, files, utd_mhad.read))

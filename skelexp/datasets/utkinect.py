@@ -13,6 +13,8 @@ from skelexp.formats.public import utkinect
 from skelexp.options import unknown
 from skelexp.skeleton import Clip, Dataset
 
+LABELS_NAME = r"actionLabel\.txt"
+
 CATALOG = Catalog(
     name="utkinect",
     credit="UTKinect-Action3D (Xia, Chen and Aggarwal, CVPR Workshops 2012)",
@@ -87,7 +89,7 @@ class UTKinect(Source):
         return require_files(self, r"joints_s\d+_e\d+\.txt", "joints/joints_s01_e01.txt")
 
     def labels(self) -> dict[str, list[Stretch]]:
-        return read_labels(require_files(self, r"actionLabel\.txt", "actionLabel.txt")[0])
+        return read_labels(require_files(self, LABELS_NAME, "actionLabel.txt")[0])
 
     def read(self) -> Dataset:
         files, labels = self.recordings(), self.labels()

@@ -1,26 +1,45 @@
-"""Any data set as the long table that ``dataset=csv`` reads."""
+"""Any data set as a table that ``dataset.path`` reads back."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 import numpy as np
 
-from skelexp.display.sheets import csv_bytes
-from skelexp.skeleton import Dataset
+from skelexp.formats.table.writing import csv_table, write_table
+from skelexp.skeleton import Array, Clip, Dataset, Recording
+
+
+def export(dataset: Dataset, path: Path) -> None:
+    """A new CSV or Parquet file. Coordinates are exact, and as they were before cleaning."""
+    write_table([_as_recording(clip, dataset) for clip in dataset.clips], path)
 
 
 def long_table(dataset: Dataset) -> Iterator[bytes]:
-    """The header, then each clip's rows. Coordinates are exact, and as they were before cleaning."""
-    axes = "xyz"[: dataset.clips[0].joints.shape[2]]
-    yield csv_bytes([["clip", "subject", "label", "label_name", "split", "frame", "joint", *axes]])
-    for clip in dataset.clips:
-        side = {None: "", False: "train", True: "test"}[clip.is_test]
-        facts = clip.name, clip.subject, clip.label, dataset.class_names[clip.label], side
-        ids = clip.frame_numbers
-        # UTKinect repeats frame numbers, which a table may not.
-        if (np.diff(ids) <= 0).any():
-            ids = np.arange(1, len(clip.joints) + 1)
-        yield csv_bytes(
-            (*facts, frame, joint, *point)
-            for frame, pose in zip(ids.tolist(), clip.joints.tolist(), strict=True)
-            for joint, point in zip(dataset.layout.joints, pose, strict=True)
-        )
+    """The CSV table, a clip at a time."""
+    return csv_table([_as_recording(clip, dataset) for clip in dataset.clips])
+
+
+def _as_recording(clip: Clip, dataset: Dataset) -> Recording:
+    layout, people = (dataset.layout.person, 2) if dataset.layout.person else (dataset.layout, 1)
+    tracks = clip.track.split("+", people - 1) if clip.track else []
+
+    def by_person(values: Array) -> Array:
+        return np.reshape(values, (len(values), people, len(layout.joints), *values.shape[2:]))
+
+    return Recording(
+        name=clip.name,
+        points=by_person(clip.joints),
+        layout=layout,
+        confidences=None if clip.confidences is None else by_person(clip.confidences),
+        times=clip.times,
+        frame_ids=clip.frame_ids,
+        tracks=tracks if len(tracks) == people else ["1", "2"] if people == 2 else None,
+        picture_size=clip.picture_size,
+        facts={
+            **clip.facts,
+            "subject": clip.subject or "",
+            "label": str(clip.label),
+            "label_name": dataset.class_names[clip.label],
+            "split": {None: "", False: "train", True: "test"}[clip.is_test],
+        },
+    )

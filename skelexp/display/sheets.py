@@ -5,17 +5,12 @@ import io
 from collections.abc import Iterable
 from typing import Any
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-
-
-def inert(cell: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    return f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA_STARTS) else cell
+from skelexp.formats.table.writing import FORMULA_STARTS, inert
 
 
 def as_written(cell: str) -> str:
     """The text that ``inert`` was given."""
-    return cell[1:] if cell.startswith("'") and cell[1:].startswith(_FORMULA_STARTS) else cell
+    return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell
 
 
 def csv_bytes(rows: Iterable[Iterable[Any]]) -> bytes:

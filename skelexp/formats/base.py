@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skelexp.errors import DataError
 from skelexp.skeleton import Recording
 
 
@@ -27,3 +28,15 @@ class Format:
     """Files or folders that hold this file's recording again, to pass over when a folder is searched."""
     prepare: Callable[[Sequence[Path]], None] | None = None
     """For a slow format: called once with all its files before they are read, to work on several at once."""
+
+
+class PartlyReadError(DataError):
+    """All of a file's faults, and its sound recordings. The message is the first fault."""
+
+    def __init__(self, problems: Sequence[str], recordings: Sequence[Recording] = ()) -> None:
+        super().__init__(problems[0])
+        self.problems, self.recordings = problems, recordings
+
+    def __reduce__(self) -> tuple[type[DataError], tuple[str]]:
+        """Another process gets the message alone."""
+        return DataError, (str(self),)

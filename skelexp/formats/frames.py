@@ -3,12 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
+from skelexp.errors import DataError
 from skelexp.formats.rows import Rows
 from skelexp.skeleton import Array
 
 Numbers = NDArray[np.int64]
+
+_MOST_VALUES = 250_000_000
 
 
 def stack_frames(
@@ -45,3 +48,16 @@ def stack_frames(
     clip = np.full((len(ids) * count, points.shape[1]), np.nan)
     clip[slots] = points
     return clip.reshape(len(ids), count, -1), ids
+
+
+def spread(bodies: Array, places: ArrayLike, frames: int) -> Array:
+    """(frames, people, ...) from each body's frame and person. NaN where a person is absent."""
+    frame, person = np.transpose(places)
+    people = person.max() + 1
+    if frames * people * bodies[0].size > _MOST_VALUES:
+        raise DataError(
+            f"{people:,} tracks over {frames:,} frames are too many to hold. Cut the recording up"
+        )
+    values = np.full((frames, people, *bodies.shape[1:]), np.nan)
+    values[frame, person] = bodies
+    return values

@@ -68,12 +68,13 @@ class Rows:
     values: Array
     """(rows, columns)."""
     lines: Sequence[int] | NDArray[np.int64]
+    unit: str = "line"
 
     def __getitem__(self, rows: slice | NDArray[np.intp]) -> "Rows":
-        return Rows(self.origin, self.values[rows], np.asarray(self.lines)[rows])
+        return Rows(self.origin, self.values[rows], np.asarray(self.lines)[rows], self.unit)
 
     def error(self, row: int | np.integer, cause: str) -> DataError:
-        return DataError(f"{self.origin}, line {self.lines[int(row)]}: {cause}")
+        return DataError(f"{self.origin}, {self.unit} {self.lines[int(row)]}: {cause}")
 
     def whole(self, column: int, what: str) -> NDArray[np.int64]:
         values = self.values[:, column]

@@ -9,8 +9,8 @@ from scipy.io import savemat
 
 from skelexp.datasets.audit import fatal_problems
 from skelexp.datasets.flaws import flaws
-from skelexp.datasets.naming import read_manifest
 from skelexp.datasets.recording import read_recording
+from skelexp.datasets.roles.manifest import read_manifest
 from skelexp.datasets.utkinect import read_labels
 from skelexp.errors import DataError
 from skelexp.formats.table.text import read_table

@@ -114,7 +114,7 @@ def test_empty_cells_and_absent_rows_are_lost_joints(write, text):
     rows = text.splitlines()
     dataset = load(write("clips.csv", "\n".join([rows[0], "one,Zoë,wave 10,1,hip_center,,n/a,", *rows[3:]])))
     assert np.argwhere(np.isnan(dataset.clips[0].joints).any(axis=2)).tolist() == [[0, 0], [0, 1]]
-    assert "1 joint with no row" in dataset.notes[0]
+    assert "1 joint with no row" in dataset.notes[-1]
 
 
 def test_subjects_may_number_their_takes_alike_and_numeric_labels_are_kept(make, write):
@@ -161,7 +161,7 @@ def test_wide_column_names(make, write, demo, tmp_path, form):
         ("test/p07/wave/1.CSV", None, "p07", True),
         ("Train/wave/s07_take1.csv", None, "s07", False),
         ("wave_subject7_1.csv", None, "subject7", None),
-        ("wave/ann_1.csv", None, None, None),
+        ("wave/ann_1.csv", None, "ann", None),
         ("wave/ann_1.csv", "label/subject_*", "ann", None),
         ("2024/ann/wave.csv", "{subject}/{label}.csv", "ann", None),
     ],
@@ -175,7 +175,7 @@ def test_facts_from_the_path(make, write, tmp_path, path, pattern, subject, is_t
         subject,
         is_test,
     )
-    assert bool(pattern) != any("From the paths" in note for note in dataset.notes)
+    assert bool(pattern) != any("The paths were read as" in note for note in dataset.notes)
 
 
 def test_a_bad_pattern_is_refused_before_any_work():
@@ -190,11 +190,11 @@ def test_a_manifest(make, write, tmp_path):
     write("manifest.csv", rows)
     dataset = load(tmp_path)
     assert facts(dataset) == [("a/one", "ann", "wave"), ("a/two", "bo", "wave")] and dataset.has_split
-    assert "a/spare" in dataset.notes[0]
-    write("manifest.csv", rows + "three;wave;bo;test\ntwo;sit;bo;test\nspare;sit;bo;val\n")
+    assert "a/spare" in " ".join(dataset.notes)
+    write("manifest.csv", rows + "three;wave;bo;test\ntwo;sit;bo;test\nspare;sit;bo;later\n")
     problems = "\n".join(UserFiles(path=str(tmp_path)).load().problems)
     assert re.search(
-        "(?s)line 6: no file is named 'three'.*line 7: two is listed twice.*train or test, not 'val'",
+        "(?s)line 6: no file is named 'three'.*line 7: two is listed twice.*train or test, not 'later'",
         problems,
     )
 

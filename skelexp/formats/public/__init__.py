@@ -3,3 +3,4 @@
 from skelexp.formats.public import course, florence, msr_action3d, msr_daily, ntu, utd_mhad, utkinect
 
 FORMATS = [each.FORMAT for each in (course, florence, msr_action3d, msr_daily, ntu, utd_mhad, utkinect)]
+FORMATS.append(course.FLAT_FORMAT)

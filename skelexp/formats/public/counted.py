@@ -1,6 +1,5 @@
 """Recordings that count their frames and bodies, and may hold several people."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -59,11 +58,3 @@ class Cursor:
         if start + rows > len(self._filled):
             raise self.error("the file ends before its last frame. Is it cut short?")
         return self._filled[start : self._next]
-
-
-def spread(bodies: Array, places: Sequence[tuple[int, int]], frames: int) -> Array:
-    """(frames, people, ...) from each body's frame and person. NaN where a person is absent."""
-    frame, person = np.transpose(places)
-    values = np.full((frames, person.max() + 1, *bodies.shape[1:]), np.nan)
-    values[frame, person] = bodies
-    return values

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from skelexp.formats.public.text import kinect_recording, text_format
+from skelexp.formats.public.text import counts_joints, kinect_recording, text_format
 from skelexp.formats.rows import read_rows
 from skelexp.skeleton import Recording
 
@@ -29,4 +29,4 @@ def read(path: Path) -> list[Recording]:
     return [kinect_recording(path, values[..., :3], confidences=values[..., 3].copy())]
 
 
-FORMAT = text_format("MSR Action3D", 4, read)
+FORMAT = text_format("MSR Action3D", 4, read, also=lambda _, rows: not counts_joints(rows))

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from skelexp.errors import DataError
-from skelexp.formats.public.counted import Cursor, spread
+from skelexp.formats.frames import spread
+from skelexp.formats.public.counted import Cursor
 from skelexp.formats.public.msr_action3d import SCREEN_EDITION
 from skelexp.formats.public.text import kinect_recording, text_format
 from skelexp.skeleton import Recording

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from skelexp.errors import DataError
-from skelexp.formats.public.counted import Cursor, spread
+from skelexp.formats.frames import spread
+from skelexp.formats.public.counted import Cursor
 from skelexp.formats.public.text import kinect_recording, text_format
 from skelexp.skeleton import Recording
 from skelexp.skeleton.builtin import builtin_layout

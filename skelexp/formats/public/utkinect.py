@@ -18,4 +18,6 @@ def read(path: Path) -> list[Recording]:
     return [kinect_recording(path, points, name=name, frame_ids=ids)]
 
 
-FORMAT = text_format("UTKinect-Action3D", 61, read)
+FORMAT = text_format(
+    "UTKinect-Action3D", 61, read, also=lambda path, _: path.name.lower().startswith("joints_s")
+)

@@ -1,127 +1,84 @@
-"""The columns of a user's table: long (a row a joint) or wide (a row a frame)."""
+"""The header of a user's table, long (a row a joint) or wide (a row a frame), and the rows below it.
+
+Files and streams both read their rows through ``Header``.
+"""
 
 import csv
+import math
 import re
-import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import lru_cache
 
 from skelexp.errors import DataError
 from skelexp.formats.files import first_lines
 from skelexp.formats.rows import number
+from skelexp.formats.table import columns
+from skelexp.formats.table.columns import USUAL, Chosen, fact_name, named_for, role_columns, tidy
 from skelexp.skeleton import joint_key
 
 MAX_JOINTS = 1000
 EXPECTED = "clip, subject, label, frame, joint, x, y, z; or head_x, head_y and so on for each joint"
+PICTURE = re.compile(r"\.(jpe?g|png|bmp|tiff?|webp)$", re.IGNORECASE)
 
-# Each role's column names, the preferred first. Any may end in _id, _name, _index or _number.
-_ROLES = {
-    "clip": ("clip", "video", "sequence", "recording", "file", "path"),
-    "subject": ("subject", "participant", "person", "actor", "performer"),
-    "label": ("label", "activity", "action", "class", "gesture"),
-    "split": ("split",),
-    "joint": ("joint", "landmark", "keypoint"),
-    "frame": ("frame",),
-}
-_ENDINGS = ("", "id", "name", "index", "idx", "number", "num", "no")
-_UNIT = re.compile(r"\s*[(\[].*[)\]]$")
-_WIDE = [
-    re.compile(pattern)
-    for pattern in (
-        r"(?P<joint>.*[^\W_])[\W_]+(?P<axis>[xyzXYZ])",
-        r"(?P<axis>[xyzXYZ])(?:[\W_]+|(?=\d))(?P<joint>[^\W_].*)",
-        r"(?P<joint>.*[a-z\d])(?P<axis>[XYZ])",
-        r"(?P<joint>.*\d)(?P<axis>[xyz])",
-    )
-]
-
-
-def tidy(cell: str) -> str:
-    """Text without what typing and exporting add: odd blanks, split accents, a guard against formulas."""
-    text = " ".join(unicodedata.normalize("NFC", cell).replace("\0", "").split())
-    return re.sub(r"^'(?=[=+\-@])|^(\d+)\.0$", r"\1", text)
+_TEXT_ROLES = ("clip", "subject", "person", "label", "label_name", "split", "track", "joint", "part")
+_MOST_OTHER_COLUMNS = 40
 
 
 def splittings(line: str) -> Iterator[tuple[str, list[str]]]:
-    """The line cut at each separator that it holds."""
-    for delimiter in ",;\t|":
-        if delimiter in line:
-            try:
-                yield delimiter, next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
-            except csv.Error:
-                continue
+    """The line cut at each separator that it holds, or else at its blanks."""
+    marks = [mark for mark in ",;\t|" if mark in line]
+    for delimiter in marks or " ":
+        with suppress(csv.Error):
+            text = line if marks else line.strip().removeprefix("# ")
+            yield delimiter, next(csv.reader([text], delimiter=delimiter, skipinitialspace=True))
 
 
-def role_columns(cells: Sequence[str]) -> dict[str, int]:
-    keys = [joint_key(_UNIT.sub("", cell)) for cell in cells]
-    wanted = {role: [name + end for name in names for end in _ENDINGS] for role, names in _ROLES.items()}
-    columns = {}
-    for role, names in (wanted | {axis: [axis] for axis in "xyz"} | {"label_name": ["labelname"]}).items():
-        if key := next((name for name in names if name in keys), None):
-            if keys.count(key) > 1:
-                raise DataError(f"two columns are named {key}")
-            columns[role] = keys.index(key)
-    return columns
-
-
-def _joint_columns(cells: Sequence[str]) -> list[tuple[str, str, int]]:
-    names = [_UNIT.sub("", tidy(cell)) if len(cell) < 200 else "" for cell in cells]
-    found = [next(filter(None, (form.fullmatch(name) for form in _WIDE)), None) for name in names]
-    return [(match["joint"], match["axis"].lower(), column) for column, match in enumerate(found) if match]
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Header:
     delimiter: str
     cells: Sequence[str]
     texts: Mapping[str, int]
-    """The column of each of clip, subject, label, label_name, split and joint that the table has."""
-    numbers: Sequence[int]
-    """The frame's column if there is one, then the coordinates, joint by joint."""
-    has_frame: bool
-    axes: int
+    """The columns that are read as text, by ``fact_name``."""
+    roles: Mapping[str, str]
+    """Which of ``texts`` holds the clip, the label, the joint and so on."""
+    frame: int | None
+    time: int | None
+    coordinates: Sequence[int]
+    """Joint by joint."""
+    confidences: Mapping[int, int]
+    """By the joint's place in a row."""
     joints: Sequence[str]
     """A wide table's joints. A long table has none here."""
+    not_joints: Sequence[str] = ()
 
-    @classmethod
+    @property
+    def axes(self) -> int:
+        return len(self.coordinates) // (len(self.joints) or 1)
+
+    @property
+    def order(self) -> list[int]:
+        return [column for column in (self.frame, self.time) if column is not None]
+
+    @property
+    def numbers(self) -> list[int]:
+        """The columns that are read as numbers, in the order of ``values``."""
+        return [*self.order, *self.coordinates, *self.confidences.values()]
+
+    @staticmethod
     @lru_cache(64)
-    def parse(cls, line: str) -> "Header | None":
+    def parse(line: str, chosen: Chosen = USUAL) -> "Header | None":
         """None if the line is not a header. The caller adds the place to a DataError."""
+        if not re.search("[xX]", line):
+            return None
         for delimiter, cells in splittings(line):
-            if len(cells) > 10 * MAX_JOINTS:
-                raise DataError(f"{len(cells):,} columns are over the limit of {10 * MAX_JOINTS:,}")
-            roles, wide = role_columns(cells), _joint_columns(cells)
-            axes = [roles.pop(axis, None) for axis in "xyz"]
-            if (
-                "joint" in roles and axes[0] is None and len({name for name, _, _ in wide}) == 1
-            ):  # pos_x, pos_y
-                axes = [next((column for _, each, column in wide if each == axis), None) for axis in "xyz"]
-            if len({"frame", "joint"} & roles.keys()) + 3 - axes.count(None) >= 3:
-                needed = {
-                    "frame": roles.get("frame"),
-                    "joint": roles.get("joint"),
-                    "x": axes[0],
-                    "y": axes[1],
-                }
-                if lacking := [name for name, column in needed.items() if column is None]:
-                    raise DataError(f"the header has no column named {' or '.join(lacking)}")
-                joints, points = list[str](), [column for column in axes if column is not None]
-            elif {"x", "y"} <= {axis for _, axis, _ in wide}:
-                roles.pop("joint", None)
-                joints, points = _by_joint(wide)
-            else:
+            # With blanks between them, a title or the course's five names must not pass for a header.
+            if delimiter == " " and len(columns.point_columns(cells)) < 4 and not _all_known(cells):
                 continue
-            frame = [roles.pop("frame")] if "frame" in roles else []
-            return cls(
-                delimiter,
-                cells,
-                roles,
-                frame + points,
-                bool(frame),
-                len(points) // (len(joints) or 1),
-                joints,
-            )
+            if header := header_of(cells, chosen, delimiter):
+                return header
         return None
 
     def is_filler(self, cells: Sequence[str], first: bool) -> bool:
@@ -139,22 +96,111 @@ class Header:
         if len(cells) < named or "".join(cells[len(self.cells) :]).strip():
             raise DataError(f"expected {named} cells, as in the header, found {len(cells)}")
         values = []
-        for column in self.numbers:
+        for column in (*self.order, *self.coordinates):
             try:
-                values.append(number(cells[column]))
+                values.append(self.number(column, cells[column]))
             except DataError as error:
                 raise DataError(f"column {tidy(self.cells[column])}: {error}") from None
-        points = [cells[column].strip() for column in self.numbers[self.has_frame :]]
+        points = [cells[column].strip() for column in self.coordinates]
         if "," in "".join(points):
             _refuse_thousands(points)
-        return values
+        return values + [_confidence(cells[column]) for column in self.confidences.values()]
+
+    def number(self, column: int, cell: str) -> float:
+        try:
+            return number(cell)
+        except DataError:
+            if column == self.time:
+                return _clock(cell.strip())
+            named = PICTURE.search(cell) or cell.lower().startswith("frame")
+            if column == self.frame and named and (digits := re.findall(r"\d+", cell)):
+                return float(digits[-1])
+            raise
 
 
+@lru_cache(1)
 def has_header(start: bytes) -> bool:
     try:
-        return any(map(Header.parse, first_lines(start)))
+        return any(Header.parse(line) for line in first_lines(start) if "x" in line or "X" in line)
     except DataError:  # a faulty header, which the reader will name
         return True
+
+
+def header_of(cells: Sequence[str], chosen: Chosen = USUAL, delimiter: str = ",") -> Header | None:
+    if len(cells) > 10 * MAX_JOINTS:
+        raise DataError(f"{len(cells):,} columns are over the limit of {10 * MAX_JOINTS:,}")
+    roles, points = role_columns(cells, chosen), columns.point_columns(cells)
+    others = columns.not_joints(list(dict.fromkeys(name for name, _, _ in points)), cells)
+    wide = [point for point in points if point[0] not in others]
+    names, axes = {name for name, _, _ in wide}, [roles.get(axis) for axis in "xyz"]
+    if "joint" in roles and axes[0] is None and len(names) == 1:  # pos_x, pos_y
+        axes = [next((column for _, each, column in wide if each == axis), None) for axis in "xyz"]
+    signs_of_long = bool({"frame", "time"} & roles.keys()) + ("joint" in roles) + 3 - axes.count(None)
+    if signs_of_long >= 3 and ("joint" in roles or len(names) < 2):
+        _require_long(cells, roles, axes)
+        joints, coordinates = list[str](), [column for column in axes if column is not None]
+        confidences = {0: roles["confidence"]} if "confidence" in roles else {}
+    elif {"x", "y"} <= {axis for _, axis, _ in wide}:
+        roles.pop("joint", None)
+        joints, coordinates = _by_joint(wide)
+        if others:  # head_pos beside head_rot is the head
+            joints = [re.sub(r"(?i)(?<=\w)[\W_]*pos(ition)?$", "", joint) for joint in joints]
+        confidences = columns.confidence_columns(joints, cells)
+    else:
+        return None
+    frame, time = roles.get("frame"), roles.get("time")
+    taken = {frame, time, *axes, *confidences.values(), *(column for _, _, column in points)}
+    in_roles = {role: roles[role] for role in _TEXT_ROLES if role in roles}
+    of_points = tuple(f"{fact_name(name)}_" for name in (*joints, *others))
+    rest = [
+        column
+        for column, cell in enumerate(cells)
+        if column not in taken and (name := fact_name(cell[:200])) and not name.startswith(of_points)
+    ]
+    kept = [*in_roles.values(), *rest[:_MOST_OTHER_COLUMNS]]
+    return Header(
+        delimiter=delimiter,
+        cells=cells,
+        texts={fact_name(cells[column][:200]): column for column in reversed(kept)},
+        roles={role: fact_name(cells[column][:200]) for role, column in in_roles.items()},
+        frame=frame,
+        time=time,
+        coordinates=coordinates,
+        confidences=confidences,
+        joints=joints,
+        not_joints=others if joints else (),
+    )
+
+
+def _all_known(cells: Sequence[str]) -> bool:
+    return len(cells) > 5 and len(role_columns(cells)) == len(cells)
+
+
+def _require_long(cells: Sequence[str], roles: Mapping[str, int], axes: Sequence[int | None]) -> None:
+    clips = named_for("clip", [fact_name(cell[:200]) for cell in cells])
+    pictures = any(name.startswith(("file", "path", "im", "seq")) for name in clips)
+    needed = {
+        "frame": pictures or "frame" in roles or "time" in roles,
+        "joint": "joint" in roles,
+        "x": axes[0] is not None,
+        "y": axes[1] is not None,
+    }
+    if lacking := [name for name, found in needed.items() if not found]:
+        raise DataError(f"the header has no column named {' or '.join(lacking)}")
+
+
+def _by_joint(wide: Sequence[tuple[str, str, int]]) -> tuple[list[str], list[int]]:
+    joints: dict[str, str] = {}
+    places: dict[tuple[str, str], int] = {}
+    for joint, axis, column in wide:
+        joints.setdefault(joint_key(joint), joint)
+        if places.setdefault((joint_key(joint), axis), column) != column:
+            raise DataError(f"two columns hold the {axis} of {joint}")
+    axes = "xyz" if any(axis == "z" for _, axis in places) else "xy"
+    for key, joint in joints.items():
+        if lacking := [axis for axis in axes if (key, axis) not in places]:
+            raise DataError(f"the header has no {lacking[0]} column for {joint}")
+    return list(joints.values()), [places[key, axis] for key in joints for axis in axes]
 
 
 def _refuse_thousands(cells: Sequence[str]) -> None:
@@ -166,15 +212,18 @@ def _refuse_thousands(cells: Sequence[str]) -> None:
         )
 
 
-def _by_joint(wide: Sequence[tuple[str, str, int]]) -> tuple[list[str], list[int]]:
-    joints: dict[str, str] = {}
-    columns: dict[tuple[str, str], int] = {}
-    for joint, axis, column in wide:
-        joints.setdefault(joint_key(joint), joint)
-        if columns.setdefault((joint_key(joint), axis), column) != column:
-            raise DataError(f"two columns hold the {axis} of {joint}")
-    axes = "xyz" if any(axis == "z" for _, axis in columns) else "xy"
-    for key, joint in joints.items():
-        if lacking := [axis for axis in axes if (key, axis) not in columns]:
-            raise DataError(f"the header has no {lacking[0]} column for {joint}")
-    return list(joints.values()), [columns[key, axis] for key in joints for axis in axes]
+def _confidence(cell: str) -> float:
+    try:
+        return number(cell.strip().removesuffix("%"))
+    except DataError:
+        return {"true": 1.0, "false": 0.0}.get(cell.strip().lower(), math.nan)
+
+
+def _clock(cell: str) -> float:
+    """Seconds from an ISO date and time, or from ``h:mm:ss.s``. Anything else is NaN."""
+    with suppress(ValueError, OverflowError):
+        moment = datetime.fromisoformat(cell)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    if clock := re.search(r"(?:^|\s)(?:(\d{1,4}):)?(\d\d?):(\d\d(?:[.,]\d+)?)$", cell):
+        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + number(clock[3])
+    return math.nan

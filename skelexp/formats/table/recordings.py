@@ -1,165 +1,266 @@
-"""Cut a user's table into recordings."""
+"""A user's table as recordings."""
 
-import dataclasses
-import unicodedata
-from collections import Counter
-from collections.abc import Callable, Sequence
-from pathlib import Path
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
-from skelexp.errors import DataError
-from skelexp.formats.base import Format
-from skelexp.formats.frames import stack_frames
-from skelexp.formats.table.header import MAX_JOINTS, has_header
-from skelexp.formats.table.text import Table, TextColumn, read_table
-from skelexp.skeleton import Indices, Layout, Recording, joint_key
-from skelexp.wording import counted
+from skelexp.errors import DataError, SkelexpError
+from skelexp.formats.frames import Numbers, spread, stack_frames
+from skelexp.formats.table.columns import Chosen
+from skelexp.formats.table.contents import Table
+from skelexp.formats.table.grouping import FACTS, Grouping, groups
+from skelexp.formats.table.header import MAX_JOINTS
+from skelexp.formats.table.joint_names import kept_joints
+from skelexp.skeleton import Array, Indices, Layout, Recording
+from skelexp.wording import counted, some
 
-FACTS = ("subject", "label", "label_name", "split")
-
-
-def _plain(text: str) -> str:
-    """Ann, ANN and "Ann." must not pass for three people."""
-    return unicodedata.normalize("NFKC", text).casefold().removesuffix(".") or text
-
-
-def spell_alike(counts: Counter[str], key: Callable[[str], str] = _plain) -> dict[str, str]:
-    """Each value's commonest spelling."""
-    usual: dict[str, str] = {}
-    return {value: usual.setdefault(key(value), value) for value, _ in counts.most_common()}
+_SHORTEST_STRETCH = 5  # frames; a label that holds for fewer inside a named clip is a slip
+_EPOCH = 1e8  # seconds; later times are dates, and are counted from the recording's start
 
 
-def _merged(column: TextColumn, key: Callable[[str], str]) -> TextColumn:
-    spelt = spell_alike(Counter(dict(zip(column.values, np.bincount(column.codes), strict=True))), key)
-    codes: dict[str, int] = {}
-    merged = np.array([codes.setdefault(spelt[value], len(codes)) for value in column.values], np.int32)
-    return TextColumn(merged[column.codes], list(codes))
+@lru_cache(16)
+def _layout(names: tuple[str, ...]) -> tuple[Layout, list[int]]:
+    """The joints as the table names them, and their places in it."""
+    kept = kept_joints(names)
+    if not 2 <= len(kept) <= MAX_JOINTS:
+        raise DataError(f"a skeleton needs from 2 to {MAX_JOINTS:,} joints, not {len(kept):,}")
+    return Layout(name="unnamed", joints=list(kept.values())), list(kept)
 
 
-def _groups(codes: np.ndarray) -> list[Indices]:
-    order = np.argsort(codes, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+def picture_size(facts: Mapping[str, str]) -> tuple[float, float] | None:
+    """From columns such as ``image_width`` and ``image_height``."""
+    for start in ("picture_", "image_", "img_", "frame_", "video_", "im_", ""):
+        for width, height in (("width", "height"), ("w", "h")):
+            size = facts.get(start + width, ""), facts.get(start + height, "")
+            if all(side.isascii() and side.isdecimal() and 16 <= float(side) < 1e5 for side in size):
+                return float(size[0]), float(size[1])
+    return None
 
 
-class TableClips:
-    def __init__(self, table: Table) -> None:
-        self._rows, self._header = table.rows, table.header
-        self._texts = {
-            role: _merged(column, joint_key if role == "joint" else _plain)
-            for role, column in table.texts.items()
-        }
-        rows, header = self._rows, self._header
-        self._frames = rows.whole(0, "frame") if header.has_frame else None
-        self._names = tuple(header.joints or self._long_joints())
-        self._layout = Layout(name="unnamed", joints=self._names)
-        self._points = rows.values[:, header.has_frame :].reshape(len(rows.values), -1, header.axes)
-        if header.axes == 3 and np.isnan(self._points[..., 2]).all():
-            self._points = self._points[..., :2]
+class TableRecordings:
+    def __init__(self, table: Table, chosen: Chosen) -> None:
+        self._table, self._grouping = table, Grouping(table, chosen)
+        header, joints = table.header, self._grouping.joints
+        self._names = tuple(joints.values if joints else header.joints)
+        try:
+            self._layout, self._kept = _layout(self._names)
+        except SkelexpError as error:
+            raise DataError(f"{table.rows.origin}: {error}") from None
+        self._notes = list(self._grouping.notes)
+        dropped = [name for place, name in enumerate(self._names) if place not in set(self._kept)]
+        if dropped := [*header.not_joints, *dropped]:
+            self._notes.append(f"Passed over what is no joint of the body: {some(dropped, 4)}.")
+        self._values = table.rows.values[:, len(header.order) :]
+        flat = header.axes == 3 and np.isnan(self._values[0, 2])
+        self._axes = (
+            2 if flat and np.isnan(self._values[:, 2 : len(header.coordinates) : 3]).all() else header.axes
+        )
+        roles = self._grouping.roles
+        skipped = {roles.get(role) for role in ("clip", "joint", "track")}
+        self._texts = {name: text for name, text in self._grouping.texts.items() if name not in skipped}
+        # A role's own name stands for its column, and for no other.
+        self._texts = {name: text for name, text in self._texts.items() if name not in FACTS}
+        self._texts |= {role: self._grouping.texts[roles[role]] for role in FACTS if role in roles}
 
     def recordings(self, problems: list[str]) -> list[Recording]:
-        """A clip that cannot be used adds to ``problems``."""
-        clips, found = self._texts.get("clip"), []
-        for rows in _groups(clips.codes) if clips else [np.arange(len(self._points))]:
-            name = clips.values[clips.codes[rows[0]]] if clips else Path(self._rows.origin).stem
+        """One that cannot be used adds to ``problems``."""
+        found = []
+        for name, rows in self._grouping.named_rows():
             try:
                 if not name:
-                    raise self._rows.error(rows[0], "the clip cell is empty")
-                parts = self._namesakes(name, rows)
-                found += [self._recording(name, part, qualified=len(parts) > 1) for part in parts]
+                    raise self._table.rows.error(rows[0], "the clip cell is empty")
+                found += [self._recording(*part) for part in self._grouping.namesakes(name, rows)]
             except DataError as error:
                 problems.append(str(error))
         return found
 
-    def _long_joints(self) -> Sequence[str]:
-        joints = self._texts.get("joint") or TextColumn(np.zeros(1, np.int32), [""])
-        if len(joints.values) > MAX_JOINTS:
-            raise self._rows.error(
-                (joints.codes == MAX_JOINTS).argmax(), f"over the limit of {MAX_JOINTS:,} joints"
-            )
-        counts = np.bincount(joints.codes)
-        for code, name in enumerate(joints.values):
-            if not joint_key(name):
-                raise self._rows.error((joints.codes == code).argmax(), "the joint has no name")
-            # Left in, a slip of the keyboard would be a new joint, lost in nearly every frame.
-            if counts[code] <= 2 and counts.max() >= 4 * counts[code]:
-                raise self._rows.error(
-                    (joints.codes == code).argmax(),
-                    f"the joint {name!r} has {counted(counts[code], 'row')} and others have"
-                    f" {counts.max():,}. Is it misspelt?",
-                )
-        return joints.values
-
-    def _namesakes(self, name: str, rows: Indices) -> list[Indices]:
-        """Clips may share a name, as where each subject has a take 1. Then all start at the same frame."""
-        facts = {role: self._texts[role].codes[rows] for role in FACTS if role in self._texts}
-        varying = {role: codes for role, codes in facts.items() if (codes != codes[0]).any()}
-        if not varying:
-            return [rows]
-        kinds = np.unique(np.column_stack(list(varying.values())), axis=0, return_inverse=True)[1]
-        parts = [rows[group] for group in _groups(kinds)]
-        if self._frames is not None and len({self._start(part) for part in parts}) == 1:
-            return parts
-        role, codes = next(iter(varying.items()))
-        other, values = (codes != codes[0]).argmax(), self._texts[role].values
-        raise self._rows.error(
-            rows[other],
-            f"clip {name} has the {role} {values[codes[other]]!r} here but {values[codes[0]]!r} on line"
-            f" {self._rows.lines[rows[0]]}. Give each clip its own name, in a clip column",
-        )
-
-    def _start(self, rows: Indices) -> tuple[int, int]:
-        frames, joints = np.asarray(self._frames)[rows], self._joints(rows)
-        return frames.min(), joints[frames == frames.min()].min()
-
-    def _joints(self, rows: Indices) -> np.ndarray:
-        return self._texts["joint"].codes[rows] if "joint" in self._texts else np.zeros(len(rows), np.int32)
-
-    def _recording(self, name: str, rows: Indices, qualified: bool) -> Recording:
-        own, points = self._rows[rows], self._points[rows]
-        frames = np.arange(1, len(rows) + 1) if self._frames is None else self._frames[rows]
-        # A wide row is stacked as if it were one joint with many axes.
-        slots = self._names if "joint" in self._texts else [""]
-        stacked, ids = stack_frames(
-            own, frames, self._joints(rows), points.reshape(len(rows), -1), slots, complete=False
-        )
-        facts = {
-            role: column.values[column.codes[rows[0]]]
-            for role, column in self._texts.items()
-            if role in FACTS
-        }
-        if qualified:
-            name = "/".join(filter(None, [facts.get("label"), facts.get("subject"), name]))
-        absent = len(ids) * len(slots) - len(rows)
+    def _recording(self, name: str, rows: Indices) -> Recording:
+        grouping, notes = self._grouping, list(self._notes)
+        rows, order, people, tracks, timed = self._bodies(name, rows)
+        values, ids, firsts, absent = self._stack(rows, order, people)
+        if absent:
+            notes.append(f"{counted(absent, 'joint')} with no row in a frame counted as lost.")
+        points, confidences = self._points(values)
+        facts, frame_facts = self._facts(name, rows, firsts)
         return Recording(
             name=name,
-            points=stacked.reshape(len(ids), 1, len(self._names), -1),
+            points=points,
             layout=self._layout,
-            frame_ids=ids,
+            confidences=confidences,
+            times=self._times(name, firsts, notes) if timed else None,
+            frame_ids=np.arange(1, len(ids) + 1) if grouping.frames is None else ids,
+            tracks=tracks,
+            picture_size=picture_size(facts),
             facts=facts,
-            source=str(own.origin),
-            first_line=int(own.lines[0]),
-            notes=[f"{counted(absent, 'joint')} with no row in a frame counted as lost."] if absent else [],
+            frame_facts=frame_facts,
+            source=str(self._table.rows.origin),
+            first_line=int(self._table.rows.lines[rows.min()]),
+            notes=notes,
+        )
+
+    def _bodies(
+        self, name: str, rows: Indices
+    ) -> tuple[Indices, Numbers, list[Indices], list[str] | None, bool]:
+        """The rows, their frames, the places of each body's rows, the bodies' ids, and whether times hold."""
+        grouping = self._grouping
+        order, everyone = grouping.order[rows], [np.arange(len(rows))]
+        if (tracks := grouping.tracks) and not grouping.clash(rows):
+            people = groups(tracks.codes[rows])
+            ids = [tracks.at(rows[person[0]]) for person in people]
+            # A place in a detector's list, or no id yet, does not follow a body.
+            if len(ids) == 1 or not (
+                {"", "-1"} & set(ids) or grouping.roles["track"].endswith(("index", "idx"))
+            ):
+                return rows, order, people, ids if all(ids) else None, True
+            return rows, order, people, None, True
+        if not tracks and not grouping.clash(rows):
+            return rows, order, everyone, None, True
+        if np.count_nonzero(np.diff(order) < 0) > np.count_nonzero(np.diff(order) > 0):
+            rows, order = rows[::-1], order[::-1]
+        turns = _turns(np.unique(order, return_inverse=True)[1] * MAX_JOINTS**2 + grouping.joint_codes[rows])
+        if (np.diff(order) >= 0).all():
+            if self._stand_apart(rows, order, turns):
+                return rows, order, groups(turns), None, True
+            if grouping.frames is None and not tracks:  # a clock that ticks less often than frames come
+                return (
+                    rows,
+                    np.unique(order * (turns.max() + 1) + turns, return_inverse=True)[1],
+                    everyone,
+                    None,
+                    False,
+                )
+        second = rows[(turns > 0).argmax()]
+        same = (order == grouping.order[second]) & (
+            grouping.joint_codes[rows] == grouping.joint_codes[second]
+        )
+        when = "this time" if grouping.frames is None else f"frame {grouping.order[second]}"
+        joint = f", joint {grouping.joints.at(second)}" if grouping.joints else ""
+        differing = [n for n, text in self._texts.items() if text.codes[second] != text.codes[rows[same][0]]]
+        column = differing[0] if differing else "COLUMN"
+        raise self._table.rows.error(
+            second,
+            f"a second row for {when}{joint} (the first is on line {self._table.rows.lines[rows[same][0]]})."
+            f" If a column tells clips or bodies apart, name it with dataset.columns.clip={column} or"
+            f" dataset.columns.track={column}",
+        )
+
+    @np.errstate(all="ignore")
+    def _stand_apart(self, rows: Indices, order: Numbers, turns: Indices) -> bool:
+        """Whether rows that share a frame are different bodies, rather than one body twice."""
+        header = self._table.header
+        ranked = np.lexsort((turns, self._grouping.joint_codes[rows], order))
+        points = self._values[rows[ranked], : len(header.coordinates)].reshape(len(rows), -1, header.axes)
+        points = points[..., : self._axes]
+        seconds = np.flatnonzero(turns[ranked] == 1)
+        gaps = np.linalg.norm(points[seconds] - points[seconds - 1], axis=2)
+        first = points[(order[ranked] == order[ranked][seconds[0]]) & (turns[ranked] == 0)].reshape(
+            -1, self._axes
+        )
+        gaps, first = gaps[np.isfinite(gaps)], first[np.isfinite(first).all(axis=1)]
+        if len(gaps) < max(2, len(self._kept) / 4) or not len(first):
+            return False
+        return bool(np.median(gaps) > 0.3 * np.sqrt(first.var(axis=0).sum()))
+
+    def _stack(
+        self, rows: Indices, order: Numbers, people: Sequence[Indices]
+    ) -> tuple[Array, Numbers, Indices, int]:
+        """(frames, people, rows, values), the frames' numbers and first rows, and how many rows lack."""
+        grouping = self._grouping
+        if len(people) == 1 and not grouping.joints and (np.diff(order) > 0).all():
+            together = rows[-1] - rows[0] == len(rows) - 1
+            values = self._values[rows[0] : rows[-1] + 1] if together else self._values[rows]
+            return values[:, None, None], order, rows, 0
+        ids, firsts = np.unique(order, return_index=True)
+        slots = (
+            self._names if grouping.joints else [""]
+        )  # a wide row is stacked as one joint with many values
+        bodies, places = [], []
+        for person, own in enumerate(people):
+            joints, part = grouping.joint_codes[rows[own]], self._table.rows[rows[own]]
+            values = part.values[:, len(self._table.header.order) :]
+            body, frames = stack_frames(part, order[own], joints, values, slots, complete=False)
+            bodies.append(body)
+            places.append(np.column_stack([np.searchsorted(ids, frames), np.full(len(frames), person)]))
+        absent = sum(map(len, bodies)) * len(slots) - len(rows)
+        if len(people) == 1:
+            return bodies[0][:, None], ids, rows[firsts], absent
+        try:
+            return spread(np.concatenate(bodies), np.concatenate(places), len(ids)), ids, rows[firsts], absent
+        except DataError as error:
+            raise self._table.rows.error(rows[0], str(error)) from None
+
+    def _points(self, values: Array) -> tuple[Array, Array | None]:
+        header, shape = self._table.header, (*values.shape[:2], len(self._names))
+        count = len(header.coordinates)
+        points, confidences = values[..., :count].reshape(*shape, header.axes)[..., : self._axes], None
+        if header.confidences and not np.isnan(given := values[..., count:]).all():
+            if len(header.confidences) < len(header.joints):
+                confidences = np.full(shape, np.nan)
+                confidences[..., list(header.confidences)] = given[:, :, 0]
+            else:
+                confidences = given.reshape(shape)
+        if len(self._kept) == len(self._names):
+            return points, confidences
+        return points[:, :, self._kept], None if confidences is None else confidences[:, :, self._kept]
+
+    def _times(self, name: str, firsts: Indices, notes: list[str]) -> Array | None:
+        if self._grouping.times is None:
+            return None
+        times = self._grouping.times[firsts]
+        steps = np.diff(times)
+        if not (steps > 0).all():
+            if 2 * np.count_nonzero(steps < 0) > len(steps):
+                raise self._table.rows.error(
+                    firsts[(steps < 0).argmax() + 1],
+                    f"the time of {name} runs against its frame numbers. Say which to pass over, with"
+                    " dataset.columns.time=none or dataset.columns.frame=none",
+                )
+            if steps.any():
+                notes.append("Times that do not rise from frame to frame were passed over.")
+            return None
+        if not self._grouping.in_seconds:
+            return None
+        return times - times[0] if times[0] > _EPOCH else times
+
+    def _facts(
+        self, name: str, rows: Indices, firsts: Indices
+    ) -> tuple[dict[str, str], dict[str, NDArray[np.str_]]]:
+        """Those that hold for the whole recording, and those that change from frame to frame."""
+        facts, changing = {}, {}
+        for key, text in self._texts.items():
+            codes = text.codes[rows] if len(text.values) > 1 else text.codes[:1]
+            if (codes == codes[0]).all():
+                facts[key] = text.values[codes[0]]
+            elif key in (*FACTS, "quality", "advice", "phase") or (
+                key in self._grouping.takes and not self._grouping.clips
+            ):
+                by_frame = text.codes[firsts]
+                if key in FACTS:
+                    self._require_stretches(name, key, rows, by_frame)
+                used, places = np.unique(by_frame, return_inverse=True)
+                changing[key] = np.array([text.values[code] for code in used])[places]
+        return facts, changing
+
+    def _require_stretches(self, name: str, role: str, rows: Indices, by_frame: NDArray[np.int32]) -> None:
+        """A fact may change during an uncut recording, but not within a frame or for a moment of a clip."""
+        lengths = np.diff(np.flatnonzero(np.diff(by_frame, prepend=-1, append=-1)))
+        lasting = lengths.min() > 1 and np.median(lengths) >= _SHORTEST_STRETCH
+        if len(lengths) > 1 and (lasting or not self._grouping.clips):
+            return
+        text = self._texts[role]
+        other = rows[(text.codes[rows] != text.codes[rows[0]]).argmax()]
+        raise self._table.rows.error(
+            other,
+            f"clip {name} has the {role} {text.at(other)!r} here but {text.at(rows[0])!r} on line"
+            f" {self._table.rows.lines[rows[0]]}. Give each clip its own name, in a clip column",
         )
 
 
-def read(path: Path) -> Sequence[Recording]:
-    table = read_table(path, alone=True)
-    if "clip" not in table.texts:  # one long recording, whose labels may change from frame to frame
-        steady = {
-            role: text for role, text in table.texts.items() if role == "joint" or len(text.values) == 1
-        }
-        table = dataclasses.replace(table, texts=steady)
-    recordings = TableClips(table).recordings(table.problems)
-    if table.problems:
-        raise DataError(table.problems[0])
-    return recordings
-
-
-FORMAT = Format(
-    name="a table",
-    suffixes=[".csv", ".tsv"],
-    fits=lambda _, start: has_header(start),
-    read=read,
-    general=True,
-)
+def _turns(keys: Numbers) -> Indices:
+    """For each row, how many rows before it have its key."""
+    ranked = np.argsort(keys, kind="stable")
+    turns = np.empty(len(keys), np.intp)
+    turns[ranked] = np.arange(len(keys)) - np.searchsorted(keys[ranked], keys[ranked])
+    return turns

@@ -9,14 +9,14 @@ from typing import TextIO
 import numpy as np
 
 from skelexp.errors import DataError
-from skelexp.formats.files import TITLE_LINES
+from skelexp.formats.files import MAX_LINE, TITLE_LINES
 from skelexp.formats.joints import match_joints
 from skelexp.formats.rows import cells_of, is_heading, parse_row
-from skelexp.formats.table.header import MAX_JOINTS, Header, splittings, tidy
+from skelexp.formats.table.columns import tidy
+from skelexp.formats.table.header import MAX_JOINTS, Header, splittings
 from skelexp.skeleton import Array, Layout, joint_key
 
 ORIGIN = "standard input"
-MAX_LINE = 1_000_000
 
 _PATIENCE = 100  # frames within which every joint must have had a row
 _NO_BRACKETS = str.maketrans("[]", "  ")  # makes a JSON array a row like any other
@@ -104,8 +104,11 @@ class Stream:
         if header.is_filler(cells, first=not started):
             return None
         values = header.values(cells)
-        frame = _whole(values.pop(0), "frame") if header.has_frame else None
-        return _Row(frame, None if header.joints else self._key(cells[header.texts["joint"]]), values)
+        frame = None if header.frame is None else _whole(values[0], "frame")
+        points = values[len(header.order) :][: len(header.coordinates)]
+        return _Row(
+            frame, None if header.joints else self._key(cells[header.texts[header.roles["joint"]]]), points
+        )
 
     def _key(self, spelling: str) -> str:
         if spelling not in self._keys:

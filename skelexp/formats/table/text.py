@@ -2,9 +2,10 @@
 
 import csv
 import io
+import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain, count
 from pathlib import Path
 from typing import TextIO
@@ -13,106 +14,90 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.errors import DataError
-from skelexp.formats.files import TITLE_LINES, open_text
+from skelexp.formats.files import TITLE_LINES, open_text, read_line, stem_of
 from skelexp.formats.rows import Rows
-from skelexp.formats.table.header import EXPECTED, Header, tidy
+from skelexp.formats.table.columns import USUAL, Chosen
+from skelexp.formats.table.contents import MAX_TABLE_MB, Table, TextColumn, is_measurement, tidied
+from skelexp.formats.table.header import EXPECTED, Header
 from skelexp.skeleton import Array
 
-MAX_TABLE_MB = 1000
 _BLOCK_BYTES = 2**21
-_LONGEST_HEADER = 2**19
 _MOST_PROBLEMS = 100
-
-
-@dataclass(frozen=True)
-class TextColumn:
-    codes: NDArray[np.int32]
-    """For each row, an index into ``values``."""
-    values: Sequence[str]
 
 
 Block = tuple[Array, NDArray[np.int64], Sequence[TextColumn]]
 """Some rows' numbers, their lines and their text columns."""
 
 
-@dataclass(frozen=True)
-class Table:
-    header: Header
-    rows: Rows
-    texts: dict[str, TextColumn]
-    """By role. A column with no values is left out."""
-    problems: list[str]
-    """One for each row that was passed over."""
-
-
-def find_header(path: Path, file: TextIO) -> tuple[Header | None, int]:
+def find_header(origin: str | Path, file: TextIO, chosen: Chosen = USUAL) -> tuple[Header | None, int]:
     """The header and its line."""
     for line in range(1, TITLE_LINES + 1):
         try:
-            if header := Header.parse(file.readline(_LONGEST_HEADER)):
+            if header := Header.parse(read_line(file), chosen):
                 return header, line
         except DataError as error:
-            raise DataError(f"{path}, line {line}: {error}") from None
+            raise DataError(f"{origin}, line {line}: {error}") from None
     return None, 1
 
 
-def read_table(path: Path, *, alone: bool = False) -> Table:
+def read_table(path: Path, chosen: Chosen = USUAL, *, alone: bool = False) -> Table:
     """``alone`` says that no other table follows, so that a small one is not worth importing Arrow for."""
-    problems: list[str] = []
     with open_text(path, MAX_TABLE_MB) as file:
-        header, line = find_header(path, file)
-        if not header:
-            cause = f"found no header with the columns {EXPECTED}" if file.tell() else "the file is empty"
-            raise DataError(f"{path}, line 1: {cause}")
-        spellings = {role: defaultdict[str, int](count().__next__) for role in header.texts}
-        values, lines, codes = [], [], []
-        bulk = not alone or path.stat().st_size > _BLOCK_BYTES / 2
-        for numbers, places, texts in _blocks(path, file, header, line, problems, bulk):
-            values.append(numbers)
-            lines.append(places)
-            pairs = zip(spellings.values(), texts, strict=True)
-            codes.append(
-                [
-                    np.fromiter(map(known.__getitem__, text.values), np.int32)[text.codes]
-                    for known, text in pairs
-                ]
-            )
+        bulk = not alone or "pyarrow.csv" in sys.modules or path.stat().st_size > _BLOCK_BYTES / 4
+        return parse_table(path, stem_of(path), file, chosen, bulk=bulk)
+
+
+def parse_table(origin: str | Path, name: str, file: TextIO, chosen: Chosen, *, bulk: bool = True) -> Table:
+    header, line = find_header(origin, file, chosen)
+    if not header:
+        raise DataError(f"{origin}, line 1: found no header with the columns {EXPECTED}")
+    problems: list[str] = []
+    values, lines = [], []
+    wanted = dict(header.texts)  # it loses the columns that turn out to be measurements
+    spellings = {key: defaultdict[str, int](count().__next__) for key in wanted}
+    codes: dict[str, list[NDArray[np.int32]]] = {key: [] for key in wanted}
+    for numbers, places, texts in _blocks(origin, file, header, wanted, line, problems, bulk):
+        values.append(numbers)
+        lines.append(places)
+        for key, text in zip(list(wanted), texts, strict=True):
+            codes[key].append(np.fromiter(map(spellings[key].__getitem__, text.values), np.int32)[text.codes])
+            if is_measurement(header, key, len(spellings[key]), sum(map(len, lines))):
+                del wanted[key]
     if not sum(map(len, lines)):
-        raise DataError(problems[0] if problems else f"{path}, line {line}: no rows below the header")
-    rows = Rows(path, np.concatenate(values), np.concatenate(lines))
-    columns = {
-        role: _text_column(rows, np.concatenate(parts), list(known))
-        for (role, known), parts in zip(spellings.items(), zip(*codes, strict=True), strict=True)
-    }
-    return Table(
-        header, rows, {role: column for role, column in columns.items() if any(column.values)}, problems
-    )
-
-
-def _text_column(rows: Rows, codes: NDArray[np.int32], spellings: list[str]) -> TextColumn:
-    values: dict[str, int] = {}
-    for code, spelling in enumerate(spellings):
-        if "\N{REPLACEMENT CHARACTER}" in spelling:
-            raise rows.error(
-                (codes == code).argmax(), f"{spelling[:40]!r} is not UTF-8. Save the file as CSV UTF-8"
-            )
-    merged = np.array([values.setdefault(tidy(spelling), len(values)) for spelling in spellings], np.int32)
-    return TextColumn(merged[codes], list(values))
+        raise DataError(problems[0] if problems else f"{origin}, line {line}: no rows below the header")
+    rows = Rows(origin, np.concatenate(values) if len(values) > 1 else values[0], np.concatenate(lines))
+    columns = {key: TextColumn(np.concatenate(codes[key]), list(spellings[key])) for key in wanted}
+    return Table(name, header, rows, tidied(header, rows, columns), problems)
 
 
 def _blocks(
-    path: Path, file: TextIO, header: Header, top: int, problems: list[str], bulk: bool
+    path: str | Path,
+    file: TextIO,
+    header: Header,
+    wanted: Mapping[str, int],
+    top: int,
+    problems: list[str],
+    bulk: bool,
 ) -> Iterator[Block]:
-    line = top
-    while text := file.read(_BLOCK_BYTES) + file.readline():
-        if bulk and (parsed := _at_once(text, header, line)):
+    line, size = top, 0
+    while text := file.read(_BLOCK_BYTES):
+        if (size := size + len(text)) > MAX_TABLE_MB * 1e6:
+            raise DataError(f"{path}: it unpacks to over the limit of {MAX_TABLE_MB:,} MB a file")
+        try:
+            text += read_line(file)
+        except DataError as error:
+            raise DataError(f"{path}, line {line + len(text.splitlines())}: {error}") from None
+        if bulk and (parsed := _at_once(text, header, wanted, line)):
             line += len(parsed[1])
             yield parsed
             continue
         block = io.StringIO(text).readlines()
         # A quoted cell may run on past the block's last line.
         reader = csv.reader(
-            chain(block, file), delimiter=header.delimiter, skipinitialspace=True, strict=True
+            chain(block, iter(partial(read_line, file), "")),
+            delimiter=header.delimiter,
+            skipinitialspace=True,
+            strict=True,
         )
         values, places, kept = [], [], []
         while reader.line_num < len(block):
@@ -134,18 +119,20 @@ def _blocks(
                     ) from None
         line += reader.line_num
         codes = np.arange(len(kept), dtype=np.int32)
-        texts = [TextColumn(codes, [cells[column] for cells in kept]) for column in header.texts.values()]
+        texts = [TextColumn(codes, [cells[column] for cells in kept]) for column in wanted.values()]
         yield np.reshape(values, (-1, len(header.numbers))), np.array(places, np.int64), texts
 
 
-def _at_once(block: str, header: Header, line: int) -> Block | None:
+def _at_once(block: str, header: Header, wanted: Mapping[str, int], line: int) -> Block | None:
     """Arrow's parser, for a block of plain rows. None leaves the block to the slower, wordier way."""
     import pyarrow as pa
     from pyarrow import csv as arrow_csv
 
     if '"' in block and (block.count('"') % 2 or f'{header.delimiter} "' in block):
         return None
-    numbers, texts = [str(n) for n in header.numbers], [str(n) for n in header.texts.values()]
+    if header.delimiter == " " and ("  " in block or "\n " in block or block.startswith(" ")):
+        return None
+    numbers, texts = [str(n) for n in header.numbers], [str(n) for n in wanted.values()]
     kinds = dict.fromkeys(numbers, pa.float64()) | dict.fromkeys(
         texts, pa.dictionary(pa.int32(), pa.string())
     )

@@ -1,0 +1,85 @@
+"""``dataset.pattern``: where in each path the label, the subject and other facts are."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from skelexp.datasets.roles.fields import Field
+from skelexp.errors import ConfigError
+from skelexp.formats.files import side_named
+from skelexp.formats.registry import suffixes
+
+_OTHERS = "split|quality|camera|session|trial|fold"
+_FIELD = re.compile(rf"(\{{?label\}}?|\{{?subject\}}?|\{{(?:{_OTHERS})\}}|\*)")
+_WHOLE_WORD = r"(?:(?<!\d)(?![^\W\d_])|(?<=\d)(?!\d))"
+
+
+def compile_pattern(pattern: str, *, long_labels: bool = False) -> re.Pattern[str]:
+    """``label/subject_*`` as an expression for the end of a path without its extension."""
+    bare = pattern.replace("\\", "/").removesuffix(".gz")
+    if (suffix := re.search(r"\.\w+$", bare)) and suffix[0].lower() in suffixes():
+        bare = bare[: suffix.start()]
+    parts = _FIELD.split(bare)
+    named = [part.strip("{}") for part in parts[1::2] if part != "*"]
+    if len(parts) == 1 or len(set(named)) < len(named) or re.search(r"[{}]", "".join(parts[::2])):
+        raise ConfigError(
+            f"dataset.pattern needs label, subject or both, as in label/subject_*, not {pattern!r}."
+            f" It may also have {', '.join(f'{{{name}}}' for name in _OTHERS.split('|'))}"
+        )
+    body = ""
+    for place, part in enumerate(parts):
+        if place % 2 == 0:
+            body += re.escape(part)
+        elif part == "*":
+            body += "[^/]*"
+        else:
+            name = part.strip("{}")
+            body += f"(?P<{name}>[^/]+{'' if long_labels and name == 'label' else '?'})"
+            if not parts[place + 1] and place + 2 < len(parts):  # nothing marks its end, as in subject*
+                body += _WHOLE_WORD
+    return re.compile(f"(?:.*/)?{body}", re.IGNORECASE)
+
+
+def facts_by_pattern(pattern: str, paths: Sequence[str]) -> list[dict[str, str] | None]:
+    """None for a path that does not fit."""
+    short, long = (_matched(compile_pattern(pattern, long_labels=long), paths) for long in (False, True))
+    # In label_subject_*, sit_down_ann_1 fits in two ways. In the right one, most subjects do most labels.
+    if short != long and any(a == b for a, b in zip(short, long, strict=True)) and _fill(long) > _fill(short):
+        return long
+    return short
+
+
+def _matched(expression: re.Pattern[str], paths: Sequence[str]) -> list[dict[str, str] | None]:
+    found: list[dict[str, str] | None] = []
+    for path in paths:
+        *folders, stem = path.split("/")
+        sideless = "/".join([*(folder for folder in folders if not side_named(folder)), stem])
+        match = expression.fullmatch(sideless) or expression.fullmatch(path)
+        found.append(match.groupdict() if match else None)
+    return found
+
+
+def _fill(facts: Sequence[Mapping[str, str] | None]) -> float:
+    pairs = {(each.get("label"), each.get("subject")) for each in facts if each}
+    return len(pairs) / (len({label for label, _ in pairs}) * len({subject for _, subject in pairs}) or 1)
+
+
+def pattern_for(levels: Sequence[Sequence[str]], roles: Mapping[str, Field | None]) -> str:
+    """The pattern that reads the paths in this way."""
+    fields = {role: each for role, each in roles.items() if each}
+    path = next((n for n in range(len(levels[0])) if all(each.values[n] for each in fields.values())), 0)
+    parts = []
+    for level, names in enumerate(levels):
+        name = names[path]
+        if not name or (side_named(name) and level < len(levels) - 1):
+            continue
+        for place, each in enumerate(fields.values()):
+            if each.level == level:
+                value = (
+                    rf"(?<![^\W\d_]){re.escape(each.values[path])}(?!\d)"
+                    if each.whole
+                    else re.escape(each.values[path])
+                )
+                name = re.sub(value, chr(place + 1), name, count=1)
+        name = re.sub(r"[^-_. \1\2]+(?:[-_. ]+[^-_. \1\2]+)*", "*", name)
+        parts.append(name.translate({place + 1: role for place, role in enumerate(fields)}))
+    return re.sub(r"^(\*/)+", "", "/".join(parts))
