@@ -144,7 +144,7 @@ def _rows(files: Sequence[str], lines: Sequence[list[str]], wanted: list[str]) -
 
 def _bodies(rows: Array) -> tuple[Array, Array | None, list[int | None]]:
     """Points, confidences and ids. The count of values alone does not say which is which."""
-    count, last = rows.shape[1] - _BOX, rows[:, -1]
+    count, last = rows.shape[1] - _BOX, rows[:, -1].copy()
     step = _USUAL_STEPS.get(count) or _step_of(rows[:: len(rows) // 10 + 1])
     given = last[np.isfinite(last)]
     whole = bool(((given >= 1) & (given % 1 == 0)).all())
@@ -152,6 +152,8 @@ def _bodies(rows: Array) -> tuple[Array, Array | None, list[int | None]]:
     if step == 2 and not extra and whole and (count == 36 or (given > 1).any()):
         extra = 2
     joints = rows[:, _BOX : rows.shape[1] - extra].reshape(len(rows), -1, step)
+    # Ultralytics moves a joint that is outside the picture onto its edge.
+    joints[((joints[..., :2] == 0) | (joints[..., :2] == 1)).any(axis=2), :2] = np.nan
     ids = [int(id_) if np.isfinite(id_) else None for id_ in last.tolist()] if extra and whole else []
     return joints[..., :2], joints[..., 2] if step == 3 else None, ids
 

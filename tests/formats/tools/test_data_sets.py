@@ -7,7 +7,7 @@ import pytest
 import writers
 from writers import RATE, WRITERS
 
-from skelexp import HJPD, Fusion
+from skelexp import Fusion
 from skelexp.datasets.demo import Demo
 from skelexp.datasets.msr_daily import MSRDaily
 from skelexp.datasets.user_files import UserFiles
@@ -20,7 +20,9 @@ every_form = pytest.mark.parametrize(
 
 def features(clips, layout):
     cleaned = [Cleaning().apply(clip, layout)[0] for clip in clips]
-    return np.hstack([each.vectors(each.signals_of(cleaned, layout), {}) for each in (Fusion(),)])
+    fusion, labels = Fusion(), np.arange(len(clips)) % 2
+    signals = fusion.signals_of(cleaned, layout)
+    return fusion.vectors(signals, fusion.learn(signals, labels, np.arange(len(clips))))
 
 
 def assert_same_features(dataset, name, axes, folder):

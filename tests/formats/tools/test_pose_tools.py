@@ -119,6 +119,13 @@ def test_ultralytics_with_each_of_its_options(tmp_path, moving, one, count, conf
     assert (recording.tracks, recording.confidences is not None) == (tracks, confidences)
 
 
+def test_ultralytics_joints_on_the_pictures_edge_are_lost(tmp_path, moving, one):
+    (body,) = moving(17, frames=1)
+    body[15:, 1] = 1
+    recording = one(save(tmp_path / "image0", ".txt", ultralytics_line(body, confidences=False)))
+    assert np.isnan(recording.points[0, 0]).all(axis=1).tolist() == [False] * 15 + [True] * 2
+
+
 def test_ultralytics_before_its_tracker_gives_an_id(tmp_path, moving, one):
     for frame, body in enumerate(moving(17, frames=4)):
         save(tmp_path / "v", f"_{frame}.txt", ultralytics_line(body, *([1] if frame else [])))
