@@ -78,12 +78,10 @@ def alphapose(stem, joints, names):
 
 
 @writer(2)
-def coco(stem, joints, names, skeleton=()):
+def coco(stem, joints, names, skeleton=(), **size):
     frames = range(len(joints))
     document = {
-        "images": [
-            {"id": 900 + n, "file_name": f"a/{n:06}.jpg", "width": 640, "height": 480} for n in frames
-        ],
+        "images": [{"id": 900 + n, "file_name": f"a/{n:06}.jpg", **size} for n in frames],
         "annotations": [
             {"id": n, "image_id": 900 + n, "category_id": 1, "track_id": 4, "keypoints": row}
             for n, row in enumerate(flat(scored(joints)))

@@ -11,6 +11,7 @@ from skelexp import Fusion
 from skelexp.datasets.demo import Demo
 from skelexp.datasets.msr_daily import MSRDaily
 from skelexp.datasets.user_files import UserFiles
+from skelexp.formats.registry import read_recordings
 from skelexp.skeleton import Cleaning
 
 every_form = pytest.mark.parametrize(
@@ -44,15 +45,21 @@ def assert_same_features(dataset, name, axes, folder):
 @every_form
 def test_every_format_gives_the_same_features(name, axes, tmp_path):
     demo = Demo(subjects=2, trials=1).load()
-    clips = [clip.frames(slice(0, None, 4)) for clip in demo.clips if clip.label in list(demo.class_names)[:2]]
+    clips = [
+        clip.frames(slice(0, None, 4)) for clip in demo.clips if clip.label in list(demo.class_names)[:2]
+    ]
     assert_same_features(replace(demo, clips=clips), name, axes, tmp_path)
+
+
+@pytest.fixture(scope="module")
+def daily(real_data):
+    return MSRDaily(path=str(real_data / "msr_daily")).load()
 
 
 @pytest.mark.slow
 @every_form
-def test_every_format_gives_the_same_features_of_real_clips(name, axes, tmp_path, real_data):
-    daily = MSRDaily(path=str(real_data / "msr_daily"), activities=[8, 10, 16]).load()
-    clips = [clip for clip in daily.clips if int(clip.subject) <= 2]
+def test_every_format_gives_the_same_features_of_real_clips(name, axes, tmp_path, daily):
+    clips = [clip for clip in daily.clips if clip.label in (8, 10, 16) and int(clip.subject) <= 2]
     assert_same_features(replace(daily, clips=clips), name, axes, tmp_path)
 
 
@@ -83,8 +90,6 @@ def test_a_recording_that_its_tool_saved_twice_is_read_once(write, tmp_path, mov
 
 @pytest.mark.slow
 def test_every_real_sample_is_read_by_its_own_format(real_data):
-    from skelexp.formats.registry import read_recordings
-
     shapes = {
         "bvh/test_freebvh.bvh": (69, 1, 67, 3),
         "c3d/Optotrak.c3d": (29, 1, 54, 3),

@@ -75,7 +75,7 @@ def test_alphapose_in_the_form_of_cmu_pose(tmp_path, moving, one):
 
 @pytest.mark.parametrize("links", [[[1, 2], [2, 3]], [[0, 1], [1, 2]]])
 def test_coco_gives_bones_tracks_and_the_pictures_size(tmp_path, moving, one, links):
-    recording = one(writers.coco(tmp_path / "v", moving(3), "abc", links))
+    recording = one(writers.coco(tmp_path / "v", moving(3), "abc", links, width=640, height=480))
     assert list(map(list, recording.layout.bones)) == [["a", "b"], ["b", "c"]]
     assert (recording.tracks, recording.picture_size) == (["4"], (640, 480))
 
