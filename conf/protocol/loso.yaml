@@ -1,3 +1,5 @@
 # Each subject is the test set once, with tuning nested inside.
 name: loso
 folds: 6  # the most validation folds
+by: null  # a column, such as fold or camera: each of its values is the test set in turn
+test: []  # with by: the values that make one test set, as in [1]

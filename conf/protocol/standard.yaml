@@ -1,3 +1,5 @@
 # The data set's own split; loso if it has none.
 name: standard
 folds: 6  # the most validation folds
+by: null  # a column, such as fold or camera: each of its values is the test set in turn
+test: []  # with by: the values that make one test set, as in [1]

@@ -1,12 +1,20 @@
 """Who trains and who is held out."""
 
+from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Annotated, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
-from skelexp.errors import DataError
-from skelexp.options import Between, Options
+from skelexp.datasets.audit import people_in, place
+from skelexp.datasets.copies import copy_groups
+from skelexp.errors import ConfigError, DataError
+from skelexp.formats.spelling import commonest_spellings, label_key
+from skelexp.formats.table.columns import fact_name
+from skelexp.options import Between, Options, unknown
 from skelexp.skeleton import Dataset, Indices, natural_order
 
 _CLIP_FOLDS = 5
@@ -30,8 +38,51 @@ def _hold_out(clips: Indices, parts: Indices) -> list[Split]:
     return [Split(f"fold {n + 1}", clips[parts != n], clips[parts == n]) for n in np.unique(parts)]
 
 
+class Folds:
+    """Deals a data set's clips, so that no person and no recording is on both sides."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset, self._subjects = dataset, subject_numbers(dataset)
+        self._people = [frozenset(people_in(clip.subject)) for clip in dataset.clips]
+
+    @cached_property
+    def _copies(self) -> Indices:
+        return copy_groups(self._dataset.clips)
+
+    def validation(self, clips: Indices, most: int) -> list[Split]:
+        """Whole subjects. With a single subject, each activity's clips instead, each with its copies."""
+        subjects, turns = np.unique(self._subjects[clips], return_inverse=True)
+        if len(subjects) == 1:
+            _, firsts, groups = np.unique(self._copies[clips], return_index=True, return_inverse=True)
+            if len(firsts) == 1:
+                firsts = groups = np.arange(len(clips))
+            turns = np.argsort(np.argsort(self._dataset.labels[clips[firsts]], kind="stable"))[groups]
+        elif (circles := self._circles(clips)).any():
+            turns = circles
+        return _hold_out(clips, turns % most)
+
+    def _circles(self, clips: Indices) -> Indices:
+        """Numbers the sets of pairs that share nobody with the others. All 0 where there are no pairs."""
+        subjects = list(dict.fromkeys(self._people[clip] for clip in clips))
+        if all(len(people) < 2 for people in subjects):
+            return np.zeros(len(clips), np.intp)
+        circles: list[frozenset[str]] = []
+        for people in subjects:
+            joined = people.union(*(circle for circle in circles if circle & people))
+            circles = [*(circle for circle in circles if not circle & people), joined]
+        numbers = {person: number for number, circle in enumerate(circles) for person in circle}
+        return np.array([numbers[min(self._people[clip])] for clip in clips])
+
+    def without_subject(self, tested: NDArray[np.bool_]) -> Indices:
+        """The clips that show none of the tested people."""
+        people = frozenset[str]().union(*(self._people[clip] for clip in np.flatnonzero(tested)))
+        return np.flatnonzero(~tested & [people.isdisjoint(each) for each in self._people])
+
+    def without_copies(self, tested: NDArray[np.bool_]) -> Indices:
+        return np.flatnonzero(~np.isin(self._copies, self._copies[tested]))
+
+
 def validation_folds(clips: Indices, subjects: Indices, labels: Indices, most: int) -> list[Split]:
-    """Deal whole subjects into folds. With a single subject, deal each activity's clips instead."""
     people, turns = np.unique(subjects[clips], return_inverse=True)
     if len(people) == 1:
         turns = np.argsort(np.argsort(labels[clips], kind="stable"))
@@ -45,21 +96,42 @@ class Protocol(Options):
     name: Literal["standard", "loso"] = "standard"
     folds: Annotated[int, Between(2, 100)] = 6
     """The most validation folds."""
+    by: str | None = None
+    """A column, such as fold or camera. Each of its values is the test set in turn."""
+    test: Sequence[str | int] = ()
+    """With ``by``: the values that make one test set."""
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.test and not self.by:
+            raise ConfigError(
+                "protocol.test needs the column that has those values, as in protocol.by=camera"
+            )
 
     def on(self, dataset: Dataset) -> "Protocol":
-        """The protocol really used: without a split of its own, a data set is evaluated by ``loso``."""
+        """The protocol really used: ``standard`` for one split, and ``loso`` for several rounds."""
+        if self.by:
+            return self.replace(name="standard" if self.test else "loso")
         return self if dataset.has_split else self.replace(name="loso")
 
+    @property
+    def title(self) -> str:
+        """As in ``loso``, ``by camera`` or ``camera 1``. Scores compare only under one title."""
+        if not self.by:
+            return self.name
+        return f"{self.by} {','.join(map(str, self.test))}" if self.test else f"by {self.by}"
+
     def splits(self, dataset: Dataset) -> list[Split]:
-        clips, subjects = np.arange(len(dataset.clips)), subject_numbers(dataset)
-        if self.name == "standard":
+        clips = np.arange(len(dataset.clips))
+        if self.by:
+            splits = self._by_values(dataset, self.by)
+        elif self.name == "standard":
             tested = np.array([clip.is_test for clip in dataset.clips], dtype=bool)
             splits = [Split("standard", clips[~tested], clips[tested])]
-        elif subjects.any():
-            folds = _hold_out(clips, subjects)
-            splits = [Split(f"subject {dataset.clips[f.test[0]].subject}", f.train, f.test) for f in folds]
+        elif subject_numbers(dataset).any():
+            splits = self._by_values(dataset, "subject")
         else:
-            splits = validation_folds(clips, subjects, dataset.labels, _CLIP_FOLDS)
+            splits = Folds(dataset).validation(clips, _CLIP_FOLDS)
         for split in splits:
             where = f"{dataset.origin or dataset.name} ({split.name} split)"
             if not len(split.test):
@@ -67,3 +139,38 @@ class Protocol(Options):
             if len(set(dataset.labels[split.train])) < 2:
                 raise DataError(f"{where}: the training clips must show at least two activities")
         return splits
+
+    def _by_values(self, dataset: Dataset, column: str) -> list[Split]:
+        values, folds = _values_of(dataset, column), Folds(dataset)
+        known = sorted(set(values.tolist()), key=natural_order)
+        if self.test:
+            spellings = {label_key(value): value for value in known}
+            for value in map(str, self.test):
+                if label_key(value) not in spellings:
+                    raise DataError("protocol.test: " + unknown(column, value, known))
+            tests = {"standard": np.isin(values, [spellings[label_key(str(value))] for value in self.test])}
+        else:
+            tests = {f"{column} {value}": values == value for value in known}
+        rest = folds.without_subject if fact_name(column) == "subject" else folds.without_copies
+        return [Split(name, rest(tested), np.flatnonzero(tested)) for name, tested in tests.items()]
+
+
+def _values_of(dataset: Dataset, column: str) -> NDArray[np.str_]:
+    key = fact_name(column)
+    values = [(clip.subject if key == "subject" else clip.facts.get(key)) or "" for clip in dataset.clips]
+    if not any(values):
+        names = sorted({name for clip in dataset.clips for name in clip.facts})
+        raise DataError(
+            "protocol.by: "
+            + unknown("column", column, ["subject", *names] if dataset.has_subjects else names)
+        )
+    if not all(values):
+        raise DataError(f"{place(dataset.clips[values.index('')])} has no {column}, which protocol.by needs")
+    spellings = commonest_spellings(Counter(values), label_key if key != "subject" else str)
+    return np.array([spellings[value] for value in values])
+
+
+def shared_subjects(dataset: Dataset, splits: Sequence[Split]) -> bool:
+    """Whether a person trains and tests in one round, as under ``protocol.by=camera``."""
+    subjects = subject_numbers(dataset)
+    return any(len(np.intersect1d(subjects[split.train], subjects[split.test])) for split in splits)
