@@ -1,5 +1,11 @@
 _target_: skelexp.representations.fusion.Fusion
-blocks: [posture, spans, travel, bearing, flow, turning, coordination, rhythm]
-bins: 3  # parts that posture, travel and bearing cut a clip into
-view: auto  # camera: axes as recorded; body: each clip turned to face front; auto: validation picks
-features: 8000  # the most that are kept, by how well they tell the training activities apart
+# docs/fusion.md says what each measures. The last five count only where there are fingers, toes or two people.
+blocks: [
+  angles, incline, posture, peak, opening, travel, flow, thrust, turning, bends, coordination, synchrony, loops,
+  rhythm, pace, timing, side, hands, feet, contact, approach, facing,
+]
+bins: 3  # parts that posture, travel and others cut a clip into
+# camera: axes as recorded; body: each clip turned to face front; both: each block takes the one that suits it;
+# auto: validation picks camera or body
+view: both
+features: all  # or a number: keep that many, ranked and weighted by how well they tell the training activities apart

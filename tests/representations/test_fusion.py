@@ -16,8 +16,9 @@ from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
 from skelexp.representations import builtin_representation
-from skelexp.representations.fusion.blocks import BLOCKS
+from skelexp.representations.fusion.blocks import BLOCKS, DEFAULT_BLOCKS
 from skelexp.representations.fusion.body import Body
+from skelexp.representations.fusion.joining import MOST_FEATURES
 from skelexp.resources import CONF
 from skelexp.skeleton import Cleaning
 from skelexp.skeleton.builtin import builtin_layout, builtin_layouts
@@ -43,6 +44,10 @@ def mirrored(clip):
     return clip[:, KINECT.mirror_order] * [-1, 1, 1]
 
 
+def z_up(clip):
+    return clip[..., [0, 2, 1]] * [1, 1, -1]
+
+
 def accuracy(clips, labels, layout=KINECT, **settings):
     """Trained on the first half, tested on the second."""
     half = len(clips) // 2
@@ -63,7 +68,7 @@ def test_the_config_file_gives_the_defaults():
 
     settings = yaml.safe_load((CONF / "representation" / "fusion.yaml").read_bytes())
     del settings["_target_"]
-    assert settings == builtin_representation("fusion").settings() | {"blocks": list(BLOCKS)}
+    assert settings == builtin_representation("fusion").settings() | {"blocks": list(DEFAULT_BLOCKS)}
 
 
 @pytest.mark.parametrize("axes", [2, 3])
@@ -72,17 +77,17 @@ def test_any_layout_and_length_gives_distinct_finite_vectors(layout, axes):
     rng = np.random.default_rng(0)
     clips = [rng.normal(size=(frames, len(layout.joints), axes)) for frames in (1, 2, 3, 8, 257, 1000)]
     clips.append(np.ones_like(clips[3]))
-    for fusion in Fusion().candidates(layout):
+    for fusion in (Fusion(), *Fusion(view="auto", features=8000).candidates(layout)):
         vectors = features(fusion, clips, np.arange(len(clips)) % 2, layout)
-        assert vectors.shape[1] <= fusion.features
+        assert vectors.shape[1] <= (MOST_FEATURES if fusion.features == "all" else fusion.features)
         assert np.isfinite(vectors).all()
         assert pdist(vectors[1:]).min() > 0.01
 
 
-def test_a_row_depends_on_its_own_clip_alone(sample):
+@pytest.mark.parametrize("fusion", [Fusion(), Fusion(view="body", features=8000)], ids=["fixed", "ranked"])
+def test_a_row_depends_on_its_own_clip_alone(sample, fusion):
     clips, labels = sample
     clips = [np.tile(clips[0], (12, 1, 1)), *clips[1:]]
-    fusion = Fusion(view="body")
     signals = fusion.signals(clips, KINECT)
     state = fusion.learn(signals, labels, labels)
     alone = [fusion.vectors(fusion.signals([clip], KINECT), state)[0] for clip in clips]
@@ -96,24 +101,27 @@ def test_training_clips_lie_at_a_mean_squared_distance_of_one(sample):
 
 
 @pytest.mark.parametrize(
-    ("view", "change"),
+    ("fusion", "change", "tolerance"),
     [
-        ("camera", lambda clip: 1000 * clip + [5000, -300, 70]),
-        ("camera", lambda clip: clip[..., [0, 2, 1]] * [1, 1, -1]),
-        ("body", lambda clip: clip @ Rotation.random(random_state=len(clip)).as_matrix()),
+        (Fusion(), lambda clip: 1000 * clip + [5000, -300, 70], 1e-3),
+        (Fusion(features=8000), z_up, 1e-3),
+        (Fusion(), z_up, 0.02),  # other features are added together
+        (Fusion(view="body"), lambda clip: clip @ Rotation.random(random_state=len(clip)).as_matrix(), 1e-3),
     ],
-    ids=["unit and origin", "z up", "any rotation"],
+    ids=["unit and origin", "z up when ranked", "z up", "any rotation"],
 )
-def test_distances_between_clips_ignore(sample, view, change):
+def test_distances_between_clips_ignore(sample, fusion, change, tolerance):
     clips, labels = sample
-    before, after = (features(Fusion(view=view), c, labels) for c in (clips, list(map(change, clips))))
-    np.testing.assert_allclose(pdist(after), pdist(before), rtol=1e-3)
+    before, after = (features(fusion, c, labels) for c in (clips, list(map(change, clips))))
+    np.testing.assert_allclose(pdist(after), pdist(before), rtol=tolerance)
 
 
 def test_validation_turns_the_body_when_the_camera_moves(demo):
     rng = np.random.default_rng(0)
     clips = [clip.joints @ Rotation.random(random_state=rng).as_matrix() for clip in demo.clips]
-    recognizer = Recognizer(Fusion(), KINECT).fit(clips, demo.labels, [clip.subject for clip in demo.clips])
+    recognizer = Recognizer(Fusion(view="auto"), KINECT).fit(
+        clips, demo.labels, [clip.subject for clip in demo.clips]
+    )
     assert recognizer.model_.recipe.representation.view == "body"
 
 
@@ -142,7 +150,7 @@ def test_quick_motion_survives_in_a_long_clip(sample):
     assert accuracy(clips, labels, view="camera") == 1
 
 
-@pytest.mark.parametrize("block", BLOCKS)
+@pytest.mark.parametrize("block", [name for name in BLOCKS if BLOCKS[name].extent(Body(KINECT))])
 def test_each_block_alone_brings_clips_of_an_activity_together(sample, block):
     clips, labels = sample
     # One label for all, so that the weights cannot know the answer.
@@ -154,7 +162,7 @@ def test_each_block_alone_brings_clips_of_an_activity_together(sample, block):
 def test_bins_cut_the_clip_in_time(sample):
     there = sample[0][0]
     gaps = [
-        np.ptp([blocks[0] for blocks in fusion.signals([there, there[::-1]], KINECT)], axis=0).max()
+        np.ptp(fusion.signals([there, there[::-1]], KINECT), axis=0).max()
         for fusion in (Fusion(blocks=["posture"], bins=bins) for bins in (1, 4))
     ]
     assert gaps[0] < 1e-3 < gaps[1] / 10
@@ -175,7 +183,7 @@ def test_bad_blocks_are_refused(blocks, message):
 
 
 def test_turning_the_body_needs_anatomy():
-    assert [fusion.view for fusion in Fusion().candidates(Layout.numbered(9))] == ["camera"]
+    assert [fusion.view for fusion in Fusion(view="auto").candidates(Layout.numbered(9))] == ["camera"]
     with pytest.raises(ConfigError, match="left_shoulder"):
         Fusion(view="body").check(Layout.numbered(9))
 

@@ -1,4 +1,4 @@
-"""Fusion: several views of a clip, weighed on the training clips and joined in one vector."""
+"""Fusion: many measures of a clip's poses and motion, joined in one vector."""
 
 from skelexp.representations.fusion.representation import Fusion
 

@@ -1,6 +1,7 @@
 """What to follow on a skeleton. Every point and link is a row of weights over the layout's joints."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
@@ -45,6 +46,7 @@ _ENDS = (
 
 _MOST_ROWS = 48
 _MOST_ENDS = 10
+_MOST_LEVERS = 20
 
 
 class Body:
@@ -54,14 +56,15 @@ class Body:
     """
 
     def __init__(self, layout: Layout) -> None:
-        self.layout = layout
+        self.paired = layout.person is not None
+        self.layout = layout = layout.person or layout
         real = np.eye(len(layout.joints))
         self.root = layout.root
         self.sided = bool(layout.pairs)
 
         # A whole body is cut down to Kinect's joints, or a face's many landmarks would outvote the limbs.
         names = [name for chain in _CHAINS for name in chain]
-        whole = all(map(layout.has, names))
+        self.whole = whole = all(map(layout.has, names))
         points = layout.weights(names) if whole else real
         self.joints = self._one_side(points)
         self.spokes = self._one_side(points - self.root)
@@ -74,6 +77,11 @@ class Body:
         self.spans = self._links(combinations(_LANDMARKS, 2), any_two)
         self.reaches = self._links(_REACHES, self.spokes)
         self.ends = layout.weights(_ENDS) if whole else _spread(real, _MOST_ENDS)
+
+        self.levers = _spread(self._one_side(np.vstack([self.reaches, self.bones])), _MOST_LEVERS)
+        self.levers_and_limbs = self._one_side(np.vstack([self.levers, self.limbs]))
+        self.hand = self._extremity("right_elbow", "right_wrist")
+        self.foot = self._extremity("right_knee", "right_ankle")
 
         self.up, self.across = self._up(), self._across()
 
@@ -95,6 +103,21 @@ class Body:
         # A lone joint has no links; its own path stands in for them.
         return _spread(np.array(list(kept.values())), _MOST_ROWS) if kept else self.root
 
+    def _extremity(self, *ends: str) -> Array:
+        """A forearm or shin, and the bones beyond it. No rows if those are fewer than two."""
+        none = np.empty((0, len(self.layout.joints)))
+        if not all(map(self.layout.has, ends)) or not self.layout.bones:
+            return none
+        inner, outer = self.layout.weights(ends)
+        starts, stops = self.layout.bone_ends
+        touched = (starts + stops) > 0
+        away_from_trunk = ~(touched & (inner > 0)).any(axis=1)
+        reached, bones = outer > 0, np.zeros(len(touched), dtype=bool)
+        while (more := away_from_trunk & ~bones & (touched & reached).any(axis=1)).any():
+            bones |= more
+            reached |= touched[more].any(axis=0)
+        return np.vstack([outer - inner, (stops - starts)[bones]]) if bones.sum() > 1 else none
+
     def _up(self) -> Array | None:
         """From the lowest part of the body that the layout names to the shoulders, or else the head."""
         ladder = [["left_ankle", "right_ankle"], ["left_hip", "right_hip"], ["hip_center"], ["spine"]]
@@ -115,6 +138,24 @@ class Body:
             self.layout.weights([f"{side}_{part}" for part in parts]) for side in ("left", "right")
         )
         return (right - left).sum(axis=0) if parts else None
+
+    @cached_property
+    def axes(self) -> tuple[Array, Array | None] | None:
+        """The long axis and, for 3D, the one from left to right, as well as this layout can tell them.
+
+        Without names, the long axis runs from the last joints to the first: most layouts list a body
+        from one end to the other. Any fixed mix of joints would turn with the body, which is what counts.
+        """
+        layout, count = self.layout, len(self.layout.joints)
+        lengthwise = self.up
+        if lengthwise is None:
+            lengthwise = np.cos(np.pi * (np.arange(count) + 0.5) / count)
+            lengthwise = (lengthwise + lengthwise[layout.mirror_order]).round(9)
+        sideways = self.across
+        if sideways is None and layout.pairs:
+            left, right = (layout.weights(side) for side in zip(*layout.pairs, strict=True))
+            sideways = (right - left).sum(axis=0)
+        return (lengthwise, sideways) if lengthwise.any() else None
 
     @property
     def can_turn(self) -> bool:

@@ -1,4 +1,7 @@
-"""Soft histograms of directions. Vectors are (..., axes, steps), and codes (..., directions, steps)."""
+"""Soft histograms of directions and of numbers.
+
+Vectors are (..., axes, steps), and codes (..., directions, steps).
+"""
 
 import functools
 from itertools import product
@@ -9,6 +12,8 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 TINY = np.float32(1e-9)
+UP = 1
+"""The axis that points up in the body's view, as it does for Kinect."""
 
 
 @functools.cache
@@ -21,7 +26,7 @@ def directions(axes: int, fine: bool) -> Floats:
 
 
 def lengths(vectors: Floats) -> Floats:
-    return np.sqrt(np.einsum("...as,...as->...s", vectors, vectors))[..., None, :]
+    return np.sqrt(dot(vectors, vectors))[..., None, :]
 
 
 def unit(vectors: Floats) -> Floats:
@@ -52,3 +57,37 @@ def shares(histograms: Floats, power: float) -> Floats:
     # The floor keeps a clip in which nothing moves at zero.
     flat /= np.sqrt(np.square(flat).sum(axis=1, keepdims=True) + 1e-4)
     return flat.reshape(histograms.shape)
+
+
+def signed_shares(sums: Floats) -> Floats:
+    return np.sign(sums) * shares(np.abs(sums), 0.7)
+
+
+def tempered(series: Floats, floor: float) -> Floats:
+    """Halfway to equal amplitudes: a small movement counts, and one below ``floor`` stays near zero."""
+    return series / np.sqrt(np.sqrt(np.square(series).mean(axis=-1, keepdims=True)) + floor)
+
+
+def histogram(values: Floats, low: float, high: float, bins: int, weights: Floats | None = None) -> Floats:
+    """(..., steps) -> (..., bins): the mean weight in each bin. A value is shared by the two nearest."""
+    places = (values.clip(low, high) - low) * ((bins - 1) / (high - low))
+    # The bins go first, so that each pass below runs over one long stretch of memory.
+    codes = np.abs(places - np.arange(bins, dtype=np.float32).reshape(-1, *[1] * values.ndim))
+    np.subtract(1, codes, out=codes).clip(min=0, out=codes)
+    sums = np.einsum("...s->...", codes) if weights is None else np.einsum("b...s,...s->b...", codes, weights)
+    return np.moveaxis(sums, 0, -1) / values.shape[-1]
+
+
+def rise_and_fall(changes: Floats) -> Floats:
+    """(..., steps) -> (..., 2, steps): how much a quantity grows at each step, and how much it shrinks."""
+    return np.stack([changes, -changes], axis=-2).clip(min=0)
+
+
+def dot(first: Floats, second: Floats) -> Floats:
+    """(..., axes, steps) -> (..., steps)."""
+    return np.einsum("...as,...as->...s", first, second)
+
+
+def side_by_side(*parts: Floats) -> Floats:
+    """Features of any shapes (clips, sides, ...), as (clips, sides, features)."""
+    return np.concatenate([part.reshape(*part.shape[:2], -1) for part in parts], axis=2)

@@ -2,7 +2,7 @@
 
 import functools
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Any, ClassVar, Literal
 
@@ -11,14 +11,15 @@ import numpy as np
 from skelexp.errors import ConfigError
 from skelexp.options import Between, unknown
 from skelexp.representations.base import Representation, State
-from skelexp.representations.fusion.blocks import BLOCKS
+from skelexp.representations.fusion import poses, ranking
+from skelexp.representations.fusion.blocks import BLOCKS, DEFAULT_BLOCKS, Block
 from skelexp.representations.fusion.body import Body
-from skelexp.representations.fusion.compass import Floats
-from skelexp.representations.fusion.motion import Motion, batches
-from skelexp.representations.fusion.weighing import weigh
-from skelexp.skeleton import Array, Indices, Layout
-
-_SIDED = 2  # of the three kinds of feature in _either_hand
+from skelexp.representations.fusion.compass import Floats, side_by_side
+from skelexp.representations.fusion.explanation import explained
+from skelexp.representations.fusion.joining import either_order, joined
+from skelexp.representations.fusion.motion import Motion
+from skelexp.representations.fusion.resting import with_limbs_at_rest
+from skelexp.skeleton import Array, Clip, Indices, Layout
 
 
 @dataclass(kw_only=True)
@@ -31,12 +32,11 @@ class Fusion(Representation):
         "log2_C": (5, 5, 1),
         "log2_gamma": (-2, 0, 1),
     }
-    signals_ignore = frozenset({"features"})
 
-    blocks: Sequence[str] = tuple(BLOCKS)
+    blocks: Sequence[str] = DEFAULT_BLOCKS
     bins: Annotated[int, Between(1, 100)] = 3
-    view: Literal["auto", "camera", "body"] = "auto"
-    features: Annotated[int, Between(1, 1_000_000)] = 8000
+    view: Literal["both", "camera", "body", "auto"] = "both"
+    features: Annotated[int, Between(1, 1_000_000)] | Literal["all"] = "all"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -47,6 +47,11 @@ class Fusion(Representation):
             raise ConfigError(f"{self.key('blocks')} must name one or more of {', '.join(BLOCKS)}, each once")
 
     def check(self, layout: Layout) -> None:
+        if not self._blocks(_body(layout)):
+            raise ConfigError(
+                f"{self.key('blocks')}: the layout {layout.name} has nothing for {' or '.join(self.blocks)}"
+                " to read. Add a block that needs no fingers, toes, left-right pairs or second person"
+            )
         if self.view == "body" and not _body(layout).can_turn:
             raise ConfigError(
                 f"{self.key('view')}=body needs left_shoulder, right_shoulder and either head or hip_center,"
@@ -60,40 +65,58 @@ class Fusion(Representation):
             self.replace(view=view) for view in (["camera", "body"] if _body(layout).can_turn else ["camera"])
         ]
 
+    def explanation(self) -> str:
+        return explained(self.blocks, self.view, self.features)
+
     def signals(self, clips: Sequence[Array], layout: Layout) -> Sequence[Any]:
-        """For each clip, an array of shape (kinds, features) from each block."""
+        return self.signals_of([Clip(name="", joints=joints) for joints in clips], layout)
+
+    def signals_of(self, clips: Sequence[Clip], layout: Layout) -> Sequence[Any]:
+        """Each clip's vector or, if features are to be ranked, an array from each block."""
         body = _body(layout)
-        signals: list[tuple[Floats, ...]] = []
-        for batch in batches(clips):
-            motion = Motion(batch, body, self.view == "body", self.bins)
-            parts = [_either_hand(BLOCKS[name](motion)) for name in self.blocks]
-            signals.extend(zip(*parts, strict=True))
+        blocks = self._blocks(body)
+        signals: list[Any] = []
+        for batch in poses.batches(clips):
+            features = list(self._measured(batch, blocks, body))
+            if self.features == "all":
+                signals.extend(joined(blocks, features, body))
+            else:
+                signals.extend(zip(*map(ranking.by_kind, features), strict=True))
         return signals
 
     def learn(self, signals: Sequence[Any], labels: Indices, subjects: Indices) -> State:
-        kinds = np.concatenate([np.indices(block.shape)[0] for block in signals[0]], axis=None)
-        features = np.stack([np.concatenate(blocks, axis=None) for blocks in signals])
-        return weigh(features, [block.size for block in signals[0]], kinds == _SIDED, labels, self.features)
+        return {} if self.features == "all" else ranking.rank(signals, labels, self.features)
 
     def vectors(self, signals: Sequence[Any], state: State) -> Array:
-        kept = state["kept"].astype(np.intp)
-        vectors = np.array([np.concatenate(blocks, axis=None)[kept] for blocks in signals], dtype=float)
-        vectors -= state["centre"]
-        vectors *= state["factor"]
-        return vectors
+        return np.stack(signals) if self.features == "all" else ranking.best(signals, state)
 
+    def _blocks(self, body: Body) -> list[Block]:
+        return [BLOCKS[name] for name in self.blocks if BLOCKS[name].extent(body)]
 
-def _either_hand(sides: Floats) -> Floats:
-    """(clips, 3, features): what a clip shares with its mirror image, how much they differ, and which way.
+    def _measured(self, batch: Sequence[Clip], blocks: Sequence[Block], body: Body) -> Iterator[Floats]:
+        """(clips, sides, features) from each block."""
+        steps = np.stack([poses.resampled(clip) for clip in batch])
+        seconds = np.array([poses.duration(clip) for clip in batch])
+        if self.features == "all":  # saved models that rank their features were trained without this
+            steps = with_limbs_at_rest(steps, body)
+        if body.paired:
+            steps, seconds = poses.each_in_turn(steps), seconds.repeat(2)
+        steps = poses.centred(steps, body)
 
-    The first two are the same for a left-handed and a right-handed person. The third tells "raise the left
-    arm" from "raise the right". A layout without left-right pairs has no mirror image, and only the first.
-    """
-    sides = sides.reshape(*sides.shape[:2], -1)
-    if sides.shape[1] == 1:
-        return sides
-    difference = sides[:, 0] - sides[:, 1]
-    return np.stack([sides[:, 0] + sides[:, 1], np.abs(difference), 0.7 * difference], axis=1)
+        @functools.cache
+        def motion(view: str) -> Motion:
+            return Motion(self._seen(steps, view, body), seconds, body, self.bins)
+
+        for block in blocks:
+            features = side_by_side(block.measure(motion(block.view if self.view == "both" else self.view)))
+            yield either_order(features) if body.paired else features
+
+    def _seen(self, steps: Array, view: str, body: Body) -> Array:
+        if view != "body":
+            return steps
+        if self.view == "body" and body.up is not None:
+            return poses.turned(steps, body.up, body.across)
+        return poses.upright(steps, body)
 
 
 def _body(layout: Layout) -> Body:

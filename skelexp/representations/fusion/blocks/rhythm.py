@@ -3,7 +3,8 @@
 import numpy as np
 
 from skelexp.representations.fusion.compass import Floats, lengths
-from skelexp.representations.fusion.motion import STEPS, Motion
+from skelexp.representations.fusion.motion import Motion
+from skelexp.representations.fusion.poses import STEPS
 
 _BLURS = (0.012, 0.025, 0.06, 0.15, 0.4)  # as shares of a clip or piece
 _NOISE = 3e-4  # of the body size: about a millimetre

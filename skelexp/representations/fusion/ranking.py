@@ -1,24 +1,37 @@
-"""Which features to keep and how much each counts, from the training clips alone."""
+"""With ``features=N``: which features to keep and how much each counts, from the training clips' labels."""
 
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skelexp.representations.base import State
 from skelexp.representations.fusion.compass import Floats
-from skelexp.skeleton import Indices
+from skelexp.skeleton import Array, Indices
+
+_SIDED = 2  # of the three kinds in by_kind
 
 
-def weigh(
-    features: Floats, sizes: Sequence[int], sided: NDArray[np.bool_], labels: Indices, most: int
-) -> State:
+def by_kind(sides: Floats) -> Floats:
+    """(clips, 3, features): what a clip shares with its mirror image, how much they differ, and which way.
+
+    The first two are the same for a left-handed and a right-handed person. The third tells "raise the left
+    arm" from "raise the right". A layout without left-right pairs has no mirror image, and only the first.
+    """
+    if sides.shape[1] == 1:
+        return sides
+    difference = sides[:, 0] - sides[:, 1]
+    return np.stack([sides[:, 0] + sides[:, 1], np.abs(difference), 0.7 * difference], axis=1)
+
+
+def rank(clips: Sequence[Sequence[Floats]], labels: Indices, most: int) -> State:
     """Give each block the same spread, then favour the features that differ between activities.
 
-    ``features`` holds blocks of ``sizes`` side by side, and is overwritten. Those marked ``sided`` change
-    sign in a mirror. Two training clips end up at a mean squared distance of 1, so one range of gamma
-    suits all data.
+    Each clip has an array from ``by_kind`` for each block. Two training clips end up at a mean squared
+    distance of 1, so one range of gamma suits all data.
     """
+    sizes = [block.size for block in clips[0]]
+    sided = np.concatenate([np.indices(block.shape)[0] for block in clips[0]], axis=None) == _SIDED
+    features = np.stack([np.concatenate(blocks, axis=None) for blocks in clips])
     members = (labels == np.unique(labels)[:, None]).astype(np.float32)
     counts = members.sum(axis=1)
     members /= counts[:, None]
@@ -37,6 +50,15 @@ def weigh(
     weights = (balance * np.sqrt(explained / (1.1 - explained)))[kept]
     weights /= 2 * weights @ total[kept] or 1.0
     return {"kept": kept.astype(float), "centre": centre[kept].astype(float), "factor": np.sqrt(weights)}
+
+
+def best(clips: Sequence[Sequence[Floats]], state: State) -> Array:
+    """The features that ``rank`` kept, with their weights."""
+    kept = state["kept"].astype(np.intp)
+    vectors = np.array([np.concatenate(blocks, axis=None)[kept] for blocks in clips], dtype=float)
+    vectors -= state["centre"]
+    vectors *= state["factor"]
+    return vectors
 
 
 def _side_contrast(features: Floats, members: Floats) -> Floats:

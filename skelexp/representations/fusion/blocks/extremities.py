@@ -1,0 +1,31 @@
+"""The shape of a hand or a foot, which the other blocks take for one point. None of it depends on size."""
+
+from skelexp.representations.fusion.blocks.angles import angle_histograms, cosines
+from skelexp.representations.fusion.blocks.opening import growth
+from skelexp.representations.fusion.compass import Floats, pointing, shares, side_by_side, together, unit
+from skelexp.representations.fusion.motion import Motion
+from skelexp.skeleton import Array
+
+_MOST_PAIRS = 100
+_BONES_OF_A_HAND = 20
+
+
+def extent(links: Array) -> float:
+    """1 for a hand with all its fingers. The first link is the forearm or the shin."""
+    return min(len(links[1:]) / _BONES_OF_A_HAND, 1)
+
+
+def hands(motion: Motion) -> Floats:
+    return _shape(motion, motion.follow(motion.body.hand))
+
+
+def feet(motion: Motion) -> Floats:
+    return _shape(motion, motion.follow(motion.body.foot))
+
+
+def _shape(motion: Motion, links: Floats) -> Floats:
+    """The angles between the links, when those open and close, and which way each link points."""
+    held = angle_histograms(links, _MOST_PAIRS)
+    bending = growth(motion, cosines(links, _MOST_PAIRS // 2))
+    directions = together(pointing(unit(links), 4, fine=False), motion.phases(by_effort=0.5))
+    return shares(side_by_side(shares(held, 1), 0.5 * bending, 0.5 * shares(directions, 0.5)), 1)

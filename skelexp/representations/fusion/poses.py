@@ -1,0 +1,101 @@
+"""Clips brought to one length, size and point of view. Poses are (clips, steps, joints, axes)."""
+
+import functools
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+import numpy as np
+
+from skelexp.representations.fusion.body import Body
+from skelexp.skeleton import Array, Clip
+from skelexp.skeleton.cleaning import body_size
+
+STEPS = 48
+"""A clip is resampled to this many steps, or if it is long, each of its pieces is."""
+
+_PIECE_FRAMES = 256  # any more in STEPS steps would blur a stride or a wave away
+_BATCH_PIECES = 16  # small enough to stay in the processor's cache
+_USUAL_FRAME_RATE = 30
+
+# In frames. Enough to fill in a short clip smoothly, and little enough to keep a quick gesture.
+_LEAST_BLUR = 0.45
+
+
+def batches(clips: Sequence[Clip]) -> Iterator[Sequence[Clip]]:
+    """The clips in their order, in runs that get equally many steps."""
+    for pieces, run in groupby(clips, _pieces):
+        alike, size = list(run), max(_BATCH_PIECES // pieces, 1)
+        yield from (alike[start : start + size] for start in range(0, len(alike), size))
+
+
+def resampled(clip: Clip) -> Array:
+    """(steps, joints, axes)."""
+    pieces = np.array_split(clip.joints.reshape(len(clip.joints), -1), _pieces(clip))
+    steps = np.concatenate([_resampler(len(piece)) @ piece for piece in pieces])
+    return steps.reshape(-1, *clip.joints.shape[1:])
+
+
+def duration(clip: Clip) -> float:
+    """In seconds, from the first frame to the last."""
+    if clip.times is not None and clip.times[-1] > clip.times[0]:
+        return float(clip.times[-1] - clip.times[0])
+    return max(len(clip.joints) - 1, 1) / _USUAL_FRAME_RATE
+
+
+def each_in_turn(poses: Array) -> Array:
+    """Twice as many clips of two people: each as it is, and then with the two swapped."""
+    swapped = np.roll(poses, poses.shape[2] // 2, axis=2)
+    return np.stack([poses, swapped], axis=1).reshape(-1, *poses.shape[1:])
+
+
+def centred(poses: Array, body: Body) -> Array:
+    """Around the person's mean position, in body sizes. Of two people, the larger sets the size."""
+    count = len(body.layout.joints)
+    people = np.split(poses, poses.shape[2] // count, axis=2)
+    sizes = [
+        max(body_size(person, body.layout) for person in clip) or 1.0 for clip in zip(*people, strict=True)
+    ]
+    return (poses - (body.root @ people[0].mean(axis=1))[:, None]) / np.reshape(sizes, (-1, 1, 1, 1))
+
+
+def upright(poses: Array, body: Body) -> Array:
+    """Turned with the body where the layout allows it. A picture is only rotated, never flipped."""
+    if body.axes is None:
+        return poses
+    lengthwise, sideways = body.axes
+    if poses.shape[3] == 2:
+        return turned(poses, lengthwise, None)
+    return poses if sideways is None else turned(poses, lengthwise, sideways)
+
+
+def turned(poses: Array, up: Array, across: Array | None) -> Array:
+    """With the axes to the person's right, up and (in 3D) backward, as they lie on average.
+
+    ``up`` and ``across`` are rows of weights over the joints. In 2D, ``up`` alone will do.
+    """
+    usual = poses[:, :, : len(up)].mean(axis=1)
+    upward = _unit(up @ usual)
+    if across is None:
+        rightward = upward[:, ::-1] * [1, -1]
+    else:
+        rightward = across @ usual
+        rightward = _unit(rightward - upward * (rightward * upward).sum(axis=1, keepdims=True))
+    axes = [rightward, upward] if poses.shape[3] == 2 else [rightward, upward, np.cross(rightward, upward)]
+    return (poses.reshape(len(poses), -1, len(axes)) @ np.stack(axes, axis=2)).reshape(poses.shape)
+
+
+def _unit(vectors: Array) -> Array:
+    sizes = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / np.where(sizes > 0, sizes, 1)
+
+
+def _pieces(clip: Clip) -> int:
+    return -(-len(clip.joints) // _PIECE_FRAMES)
+
+
+@functools.cache
+def _resampler(frames: int) -> Array:
+    """(steps, frames): the weight of each frame in each step."""
+    gaps = np.linspace(0, frames - 1, STEPS)[:, None] - np.arange(frames)
+    weights = np.exp(-0.5 * np.square(gaps / max(_LEAST_BLUR, frames / STEPS / 2)).clip(max=100))
+    return weights / weights.sum(axis=1, keepdims=True)
