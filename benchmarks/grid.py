@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 
 from skelexp import HJPD, HOD, SVM, Representation
 from skelexp.datasets.course import Course
+from skelexp.evaluation.examples import BenchExamples
 from skelexp.evaluation.selection import select
 from skelexp.evaluation.splits import Protocol
 from skelexp.evaluation.workbench import Workbench
@@ -41,13 +42,14 @@ class Given(Representation):
 
 def compare(dataset, representation, target):
     bench, split = Workbench(dataset), Protocol().splits(dataset)[0]
-    features = bench.scaled(Recipe(representation), split)
+    examples = BenchExamples(bench, Recipe(representation))
+    features = [examples.scaled(split.train, side) for side in (split.train, split.test)]
     Given.rows = np.vstack(features)[np.argsort(np.concatenate([split.train, split.test]))]
     recipe, labels, train = Recipe(Given(), SVM(scaling="none")), dataset.labels, split.train
     times = []
     for _ in range(5):
         fresh = Workbench(dataset)
-        fresh.cleaned(recipe.cleaning)
+        fresh.repairs(recipe.cleaning)
         start = timeit.default_timer()
         selection = select(fresh, recipe, train, 6)
         times.append(timeit.default_timer() - start)

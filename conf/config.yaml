@@ -3,7 +3,7 @@ defaults:
   - dataset: auto
   - layout: auto
   - representation: rad
-  - svm: rbf
+  - svm: auto
   - protocol: standard
   - search: none
   - optional search/space: ${search}/${representation}

@@ -18,6 +18,7 @@ _HOMES = {
     "BagOfPoses": "representations.bag_of_poses",
     "Fusion": "representations.fusion",
     "SVM": "classifiers.libsvm.settings",
+    "LeastSquares": "classifiers.least_squares",
     "Cleaning": "skeleton",
     "Layout": "skeleton",
     "SkelexpError": "errors",

@@ -1,12 +1,15 @@
 """What every classifier is: a grid of candidates, their validation on folds, and a fit."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self, TypeVar
 
 from skelexp.classifiers.machine import Machine, Solutions
+from skelexp.classifiers.weights import is_unbalanced
+from skelexp.errors import ConfigError
 from skelexp.options import Options
 from skelexp.skeleton import Array, Indices
+
+Value = TypeVar("Value")
 
 
 class Fold(Protocol):
@@ -16,16 +19,36 @@ class Fold(Protocol):
     def test(self) -> Indices: ...
 
 
-@dataclass(frozen=True)
-class Examples:
-    """A data set as a classifier sees it. Folds name its clips by position."""
+class Examples(Protocol):
+    """A data set as a classifier sees it. Clips are named by their positions."""
 
     labels: Indices
     activities: Indices
-    scaled: Callable[[Fold], tuple[Array, Array]]
-    """The vectors of both sides, with everything learned from the training side."""
-    kept: Callable[[Hashable, Callable[[], Any]], Any]
-    """Makes something of these vectors, or finds it from an earlier fold, round or trial."""
+
+    def scaled(self, train: Indices, clips: Indices) -> Array:
+        """The vectors of ``clips``, with everything learned from ``train``."""
+
+    def fixed(self, train: Indices) -> Array | None:
+        """The vectors of all clips, if nothing in them is learned."""
+
+    def pool(self, train: Indices) -> Indices:
+        """These clips, and the others that may train in some round."""
+
+    def usual_log2_gamma(self, train: Indices) -> int:
+        """The gamma at which the kernel between two of these clips is usually about 0.6."""
+
+    def kept(self, kind: str, key: Hashable, make: Callable[[], Value]) -> Value:
+        """Makes something of these vectors, or finds it from an earlier fold, round or trial."""
+
+
+class HeldOut(NamedTuple):
+    """What a fit on a fold's training clips says of its held-out ones."""
+
+    classes: Indices
+    winners: Indices
+    """Positions in ``classes``."""
+    margins: Array
+    """(clips, classes)."""
 
 
 class Classifier(Options):
@@ -33,9 +56,14 @@ class Classifier(Options):
 
     group = "svm"
     title: ClassVar[str]
+    tuned: ClassVar[tuple[str, str]]
+    """The names of its axes."""
+    file_format: ClassVar[int]
+    """The first format of model file that can hold it."""
 
     kernel: str
     scaling: str
+    class_weight: Any
 
     @property
     def name(self) -> str:
@@ -55,8 +83,8 @@ class Classifier(Options):
     @property
     def chosen(self) -> dict[str, float]:
         """The axes that leave nothing to choose."""
-        used = {name: values for name, values in self.axes.items() if name not in self.unused}
-        return {name: float(values[0]) for name, values in used.items() if getattr(self, name) != "auto"}
+        given = {name: getattr(self, name) for name in self.tuned if name not in self.unused}
+        return {name: float(value) for name, value in given.items() if value != "auto"}
 
     def at(self, cell: Sequence[int]) -> Self:
         """The candidate in this row and column."""
@@ -67,22 +95,35 @@ class Classifier(Options):
         words = ", ".join(f"{name}={value:g}" for name, value in self.chosen.items())
         return f"{words}, linear kernel" if self.kernel == "linear" else words
 
+    def explanation(self) -> str:
+        """What it is, as Markdown for a paper."""
+        raise NotImplementedError
+
     def resolved(self, defaults: Mapping[str, Any]) -> "Classifier":
         """With the representation's defaults, or else the usual ones, in place of ``auto``."""
         raise NotImplementedError
 
+    def suited(self, examples: Examples, train: Indices, *, blind: bool) -> "Classifier":
+        """With what the training clips decide in place of ``auto``. ``blind``: validation cannot choose."""
+        if self.class_weight != "auto":
+            return self
+        return self.replace(class_weight="balanced" if is_unbalanced(examples.labels[train]) else None)
+
     def check(self, class_names: Mapping[int, str]) -> None:
         """Raise ConfigError if these settings do not suit these activities."""
+        if isinstance(self.class_weight, list | tuple) and len(self.class_weight) != len(class_names):
+            names = ", ".join(class_names.values())
+            raise ConfigError(f"svm.class_weight needs {len(class_names)} numbers, in this order: {names}")
 
     def validate(self, examples: Examples, folds: Sequence[Fold]) -> list[Indices]:
         """For each fold, every candidate's labels for its held-out clips: (clips, rows, columns)."""
         raise NotImplementedError
 
-    def held_out(self, examples: Examples, folds: Sequence[Fold]) -> list[tuple[Indices, Array]]:
-        """Of one candidate, for each fold: the classes that it learned, and margins (clips, classes)."""
+    def held_out(self, examples: Examples, folds: Sequence[Fold]) -> list[HeldOut]:
+        """Of one candidate."""
         raise NotImplementedError
 
-    def fit(self, scaled: Array, labels: Indices, activities: Indices) -> Machine:
+    def fit(self, examples: Examples, train: Indices) -> Machine:
         """Of one candidate."""
         raise NotImplementedError
 

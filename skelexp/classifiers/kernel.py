@@ -1,5 +1,7 @@
 """Kernels in two steps, so that the costly first one serves every gamma."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from skelexp.skeleton import Array
@@ -27,5 +29,15 @@ def gram(kernel: str, pairs: Array, gamma: float) -> Array:
     """The kernel's values, from the result of ``pairwise``."""
     if kernel == "linear":
         return pairs
-    exponents = pairs * -gamma
+    exponents = np.multiply(pairs, -gamma, dtype=float)
     return np.exp(exponents, out=exponents)
+
+
+def kernel_blocks(
+    kernel: str, gamma: float, rows: Array, columns: Array, norms: Array | None = None, size: int = 512
+) -> Iterator[Array]:
+    """The kernel's values, for ``size`` rows at a time. ``norms`` are the columns' squared norms."""
+    norms = squared_norms(columns) if norms is None else norms
+    for start in range(0, len(rows), size):
+        block = rows[start : start + size].astype(columns.dtype, copy=False)
+        yield gram(kernel, pairwise(kernel, block, columns, norms), gamma)

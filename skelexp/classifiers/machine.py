@@ -1,19 +1,21 @@
 """Trained classifiers as plain arrays. Predicting needs NumPy alone."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property
 
 import numpy as np
 
-from skelexp.classifiers.kernel import gram, pairwise, squared_norms
+from skelexp.classifiers.kernel import kernel_blocks, squared_norms
 from skelexp.skeleton import Array, Indices
+
+_MOST_DECISIONS = 2**21  # at a time: 200 classes make 19,900 pairs for each clip and each C
 
 
 @cache
-def _pairs(classes: int) -> tuple[Indices, Indices, Array]:
-    """LIBSVM's order of class pairs, and how a win of the first of each pair shifts the votes."""
+def _pairs(classes: int) -> tuple[Indices, Indices]:
+    """LIBSVM's order of class pairs."""
     first, second = np.triu_indices(classes, 1)
-    return first, second, np.eye(classes)[first] - np.eye(classes)[second]
+    return first, second
 
 
 @dataclass(frozen=True)
@@ -24,11 +26,27 @@ class Solutions:
     classes: Indices
     """In order of first appearance, which is how LIBSVM breaks tied votes."""
     sizes: Indices
-    """Rows of each class."""
+    """Rows of each class. One against the rest does not need them."""
     coefficients: Array
     """(rows, Cs, classes - 1) in LIBSVM's layout, or (rows, Cs, classes) for one against the rest."""
     offsets: Array
     """(Cs, binary problems): LIBSVM's rho."""
+
+    @property
+    def clips_at_once(self) -> int:
+        """How many clips' decisions fit in little memory."""
+        models, classes = len(self.offsets), len(self.classes)
+        each = models * (classes if self.multiclass == "ovr" else classes**2)
+        return min(512, max(1, _MOST_DECISIONS // each))
+
+    def weighted(self, factors: Array) -> "Solutions":
+        """For an SVM, whose decisions run from -1 to 1: as if each class's output, 0 to 1, had a factor."""
+        if self.multiclass == "ovr":
+            return replace(
+                self, coefficients=self.coefficients * factors, offsets=(self.offsets - 1) * factors + 1
+            )
+        first, second = (factors[side] for side in _pairs(len(self.classes)))
+        return replace(self, offsets=self.offsets + (second - first) / (first + second))
 
     def decisions(self, kernel_rows: Array) -> Array:
         """(clips, rows) -> (clips, Cs, binary problems)."""
@@ -42,7 +60,7 @@ class Solutions:
             [kernel_rows[:, a:b] @ flat[a:b] for a, b in zip(ends - self.sizes, ends, strict=True)]
         )
         by_class = by_class.reshape(len(ends), *shape)
-        first, second, _ = _pairs(len(self.classes))
+        first, second = _pairs(len(self.classes))
         return (
             np.moveaxis(by_class[first, :, :, second - 1] + by_class[second, :, :, first], 0, -1)
             - self.offsets
@@ -53,15 +71,17 @@ class Solutions:
         if self.multiclass == "ovr":
             return decisions.argmax(axis=-1)
         count = len(self.classes)
-        # Class c starts with the c votes of the pairs in which it is second.
-        return ((decisions > 0) @ _pairs(count)[2] + np.arange(count)).argmax(axis=-1)
+        voted = np.where(decisions > 0, *_pairs(count))
+        ballots = np.arange(np.prod(voted.shape[:-1])).reshape(*voted.shape[:-1], 1)
+        votes = np.bincount((voted + count * ballots).ravel(), minlength=count * ballots.size)
+        return votes.reshape(*voted.shape[:-1], count).argmax(axis=-1)
 
     def margins(self, decisions: Array) -> Array:
         """(..., classes): each class's decision against the rest, or against its strongest rival."""
         count = len(self.classes)
         if self.multiclass == "ovr" or count == 1:
             return decisions if count > 1 else np.zeros((*decisions.shape[:-1], 1))
-        first, second, _ = _pairs(count)
+        first, second = _pairs(count)
         duels = np.full((*decisions.shape[:-1], count, count), np.inf)
         duels[..., first, second], duels[..., second, first] = decisions, -decisions
         return duels.min(axis=-1)
@@ -83,9 +103,9 @@ class Machine:
     def classify(self, vectors: Array) -> tuple[Indices, Array]:
         """For scaled vectors: the winners' positions in ``solution.classes``, and every class's margin."""
         winners, margins = [], []
-        for start in range(0, len(vectors), 512):
-            pairs = pairwise(self.kernel, vectors[start : start + 512], self.support, self._norms)
-            decisions = self.solution.decisions(gram(self.kernel, pairs, self.gamma))[:, 0]
+        size = self.solution.clips_at_once
+        for block in kernel_blocks(self.kernel, self.gamma, vectors, self.support, self._norms, size):
+            decisions = self.solution.decisions(block)[:, 0]
             winners.append(self.solution.winners(decisions))
             margins.append(self.solution.margins(decisions))
         return np.concatenate(winners), np.concatenate(margins)

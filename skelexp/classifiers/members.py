@@ -1,9 +1,24 @@
 """Which classifier the settings of the ``svm`` group stand for."""
 
+from collections.abc import Mapping
+from typing import Any
+
+from skelexp.classifiers.base import Classifier
+from skelexp.classifiers.least_squares import LeastSquares
 from skelexp.classifiers.libsvm.settings import SVM
 
-TUNED = ("svm.C", "svm.gamma")
+TUNED = ("svm.C", "svm.ridge", "svm.gamma")
 """Every member's axes, as params name them."""
 
-build_classifier = SVM.from_settings
-default_classifier = SVM
+
+def build_classifier(settings: Mapping[str, Any], *, searched: bool = False) -> Classifier:
+    """A search tunes C unless it is told otherwise, so there ``auto`` always means LIBSVM."""
+    if "method" in settings:
+        return LeastSquares.from_settings(settings)
+    svm = SVM.from_settings(settings)
+    return svm.replace(kernel="rbf") if searched and svm.kernel == "auto" else svm
+
+
+def default_classifier() -> Classifier:
+    """The one that the representation prefers, unless one of LIBSVM's own settings is then given."""
+    return SVM(kernel="auto")

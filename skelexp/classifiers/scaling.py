@@ -1,13 +1,29 @@
-"""What happens to features between the representation and the SVM."""
+"""What happens to features between the representation and the classifier."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 
 from skelexp.skeleton import Array
 
+Scaling = Literal["auto", "sqrt", "minmax", "standard", "none"]
+LEARNED = ("minmax", "standard")
+"""The methods that learn from the training clips."""
+
+_WORDS = {
+    "sqrt": "Each feature is replaced by its signed square root.",
+    "minmax": "Each feature is scaled so that the training clips span $-1$ to 1.",
+    "standard": "Each feature is standardised by its mean and deviation over the training clips.",
+    "none": "The features are not scaled.",
+}
+
 # Few enough to be written exactly, so that LIBSVM's own tools see the very numbers that we saw.
 _DECIMALS = 8
+
+
+def scaling_in_words(method: str) -> str:
+    return _WORDS[method]
 
 
 @dataclass(frozen=True)
@@ -18,6 +34,8 @@ class Scaler:
 
     @classmethod
     def fit(cls, method: str, vectors: Array) -> "Scaler":
+        if method in LEARNED:
+            vectors = np.asarray(vectors, dtype=float)
         if method == "minmax":
             low, high = vectors.min(axis=0), vectors.max(axis=0)
             shift, spread = (low + high) / 2, (high - low) / 2
@@ -30,6 +48,9 @@ class Scaler:
         return cls(method, shift, np.divide(1, spread, out=np.zeros_like(spread), where=varies))
 
     def __call__(self, vectors: Array) -> Array:
+        if self.method == "none" and vectors.dtype == np.float32:
+            return vectors  # short enough as they are, and a large set has no room for a copy
+        vectors = np.asarray(vectors, dtype=float)
         if self.method == "sqrt":
             vectors = np.copysign(np.sqrt(np.abs(vectors)), vectors)
         elif self.method != "none":

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 from skelexp.classifiers.members import TUNED
 from skelexp.display.terminal import interval, percent, printable, table
-from skelexp.evaluation.significance import holm, paired_p_value
+from skelexp.evaluation.significance import fewest_subjects, holm, paired_p_value
 from skelexp.store.record import KEY
 from skelexp.store.runs import StoredRun
 
 _LEVEL = 0.05
-_FEWEST_SUBJECTS = 6  # with fewer, no outcome at all reaches the level
+_FEWEST_FOR_ONE = fewest_subjects(1, _LEVEL)
 
 
 def comparison(runs: Sequence[StoredRun], metric: str, top: int) -> str:
@@ -30,16 +30,13 @@ def _ranking(runs: Sequence[StoredRun], total: int) -> str:
     counts = [[correct for correct, _ in run.result["subjects"].values()] for run in runs]
     subjects = len(counts[0])
     p_values = holm([paired_p_value(counts[0], other) for other in counts[1:]])
+    needed = fewest_subjects(len(p_values), _LEVEL)
     verdicts = [["", "", ""]]
     for run, p in zip(runs[1:], p_values, strict=True):
         gap = 100 * (run.metrics["test_accuracy"] - first.metrics["test_accuracy"])
-        verdict = (
-            "cannot tell"
-            if subjects < _FEWEST_SUBJECTS
-            else "more than noise"
-            if p < _LEVEL
-            else "may be noise"
-        )
+        verdict = "more than noise" if p < _LEVEL else "may be noise"
+        if subjects < needed:  # no outcome at all would reach the level
+            verdict = "cannot tell"
         verdicts.append([f"{gap:+.1f}", f"{p:.3f}" if subjects > 1 else "", verdict])
     rows = [
         [
@@ -63,13 +60,16 @@ def _ranking(runs: Sequence[StoredRun], total: int) -> str:
     ]
     if total > len(runs):
         lines.append(f"{total - len(runs)} more runs; --top shows them.")
-    if len(runs) > 1 and subjects >= _FEWEST_SUBJECTS:
+    if len(runs) > 1 and subjects >= needed:
         lines.append(f"Gaps are to the first run. p: paired over {subjects} subjects, Holm-adjusted.")
+    elif len(runs) > 1 and subjects >= _FEWEST_FOR_ONE:
+        lines.append(
+            f"{len(p_values)} paired tests at once need {needed} test subjects, and here are {subjects}."
+            " Name two runs, as in `skelexp compare RUN RUN`."
+        )
     elif len(runs) > 1:
         advice = "; try protocol=loso" if first.params["protocol"] == "standard" else ""
-        lines.append(
-            f"A paired test needs {_FEWEST_SUBJECTS} test subjects, and here are {subjects}{advice}."
-        )
+        lines.append(f"A paired test needs {_FEWEST_FOR_ONE} test subjects, and here are {subjects}{advice}.")
     return "\n".join(lines)
 
 

@@ -58,22 +58,40 @@ def _split_facts(dataset: Dataset, protocol: Protocol) -> list[tuple[str, str]]:
 
 
 def result(outcome: Outcome, *, matrix: bool = True) -> str:
-    dataset, recipe = outcome.bench.dataset, outcome.model.recipe
+    dataset, recipe, scores = outcome.bench.dataset, outcome.model.recipe, outcome.scores
     mark = "  [synthetic data]" if dataset.synthetic else ""
-    pooled = outcome.protocol.name == "loso"
     bins = recipe.settings().get("representation.bins")
     features = f"{outcome.model.machine.support.shape[1]} features"
+    classifier = recipe.svm.describe()
+    if recipe.svm.class_weight == "balanced":
+        classifier += ", rare activities weighted up"
+    if outcome.protocol.name == "loso":
+        classifier += " (the saved model, fitted on all clips)"
+    balanced = (
+        f"{terminal.percent(scores.balanced_accuracy)} with each activity counting alike;"
+        f" always naming the commonest gets {terminal.percent(scores.majority_rate)} of clips"
+    )
     facts = [
         ("Features", f"{recipe.representation.name}, " + (f"{bins} bins, " if bins else "") + features),
-        (
-            recipe.svm.title,
-            recipe.svm.describe() + (" (the saved model, fitted on all clips)" if pooled else ""),
-        ),
-        ("Validation", terminal.percent(outcome.cv_accuracy) + mark),
-        ("Test", terminal.accuracy(outcome.scores) + mark),
-        *(
-            ("Baseline", f"{name}: {terminal.accuracy(outcome.baseline_scores(name))}{mark}")
-            for name in outcome.rounds[0].baselines
-        ),
+        (recipe.svm.title, classifier),
+        ("Validation", _validation(outcome) + mark),
+        ("Test", terminal.accuracy(scores) + mark),
+        ("Balanced", balanced + mark),
     ]
-    return lines(facts) + (f"\n\n{terminal.confusion(outcome.scores, dataset)}\n" if matrix else "")
+    if len(outcome.by_subject) > 1:
+        shares = [correct / total for correct, total in outcome.by_subject.values()]
+        spread = f"from {terminal.percent(min(shares))} to {terminal.percent(max(shares))}"
+        facts.append(("Subjects", f"{len(shares)} tested, {spread}{mark}"))
+    for name in outcome.rounds[0].baselines:
+        facts.append(("Baseline", f"{name}: {terminal.accuracy(outcome.baseline_scores(name))}{mark}"))
+    return lines(facts) + (f"\n\n{terminal.confusion(scores, dataset)}\n" if matrix else "")
+
+
+def _validation(outcome: Outcome) -> str:
+    text = terminal.percent(outcome.cv_accuracy)
+    if any(each.selection.balanced for each in outcome.rounds):
+        text += " with each activity counting alike"
+    if unseen := max(each.selection.unvalidated for each in outcome.rounds):
+        total = len(outcome.bench.activities)
+        text += f" (too low: {unseen} of {total} activities have all their clips in one fold)"
+    return text

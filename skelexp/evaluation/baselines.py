@@ -1,10 +1,11 @@
-"""scikit-learn's classifiers on the SVM's features and folds."""
+"""scikit-learn's classifiers on the classifier's features and folds."""
 
 import warnings
 from typing import Any, Literal
 
 import numpy as np
 
+from skelexp.evaluation.examples import BenchExamples
 from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
@@ -34,11 +35,11 @@ def _variants(name: Baseline, clips: int, seed: int) -> list[Any]:
 def predict_baseline(
     name: Baseline, bench: Workbench, recipe: Recipe, split: Split, most_folds: int, seed: int
 ) -> Indices:
-    folds = bench.folds(split.train, most_folds)
+    examples, folds = BenchExamples(bench, recipe), bench.folds(split.train, most_folds)
     variants = _variants(name, min(len(fold.train) for fold in folds), seed % 2**32)
 
     def predictions(classifiers: list[Any], part: Split) -> list[Indices]:
-        train, held_out = bench.scaled(recipe, part)
+        train, held_out = (examples.scaled(part.train, side) for side in (part.train, part.test))
         with warnings.catch_warnings(action="ignore"):
             return [each.fit(train, bench.labels[part.train]).predict(held_out) for each in classifiers]
 

@@ -7,15 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from skelexp.evaluation.baselines import Baseline, predict_baseline
-from skelexp.evaluation.fitting import fit
+from skelexp.evaluation.fitting import fit, predict_held_out
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.selection import Selection, select
 from skelexp.evaluation.splits import Protocol, Split
-from skelexp.evaluation.workbench import Workbench
+from skelexp.evaluation.workbench import Workbench, blocks
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
 from skelexp.progress import track
-from skelexp.skeleton import Array, Indices, Repairs, natural_order
+from skelexp.skeleton import Indices, Repairs, natural_order
 
 Chooser = Callable[[str, Indices], Selection]
 """Gets a split's name and its training clips, and never its test clips."""
@@ -28,9 +28,6 @@ class Round:
     split: Split
     selection: Selection
     prediction: Prediction
-    vectors: Array
-    """The test clips' features, before and after scaling."""
-    scaled: Array
     baselines: Mapping[str, Indices]
 
 
@@ -55,7 +52,9 @@ class Outcome:
         return np.concatenate([part(each) for each in self.rounds])[order]
 
     def _scores(self, part: Callable[[Round], Indices]) -> Scores:
-        return Scores(self.bench.labels[self.test], self.pooled(part), self.bench.activities)
+        # With one subject, folds of clips stand in for people.
+        subjects = self.bench.subjects[self.test] if self.bench.subjects.any() else None
+        return Scores(self.bench.labels[self.test], self.pooled(part), self.bench.activities, subjects)
 
     @cached_property
     def scores(self) -> Scores:
@@ -93,23 +92,30 @@ def evaluate(
     protocol = protocol.on(bench.dataset)
     splits = protocol.splits(bench.dataset)
 
-    def settle(name: str, train: Indices) -> tuple[Selection, Model]:
-        selection = choose(name, train) if choose else select(bench, recipe, train, protocol.folds)
-        return selection, fit(bench, selection.recipe, train, protocol.folds)
+    def select_on(name: str, train: Indices) -> Selection:
+        return choose(name, train) if choose else select(bench, recipe, train, protocol.folds)
 
-    rounds = []
-    for split in track(splits, "test subjects") if len(splits) > 1 else splits:
-        selection, model = settle(split.name, split.train)
-        vectors = bench.vectors(selection.recipe, model.state, split.test)
+    def tested(split: Split, selection: Selection, prediction: Prediction) -> Round:
         others = {
             str(name): predict_baseline(name, bench, selection.recipe, split, protocol.folds, seed)
             for name in baselines
         }
-        rounds.append(
-            Round(split, selection, model.classify(vectors), vectors, model.scaler(vectors), others)
-        )
-    train = splits[0].train
+        return Round(split, selection, prediction, others)
+
+    rounds, name, train = [], splits[0].name, splits[0].train
     if protocol.name == "loso":
-        train = np.arange(len(bench.labels))
-        selection, model = settle(EVERYONE, train)
-    return Outcome(bench, protocol, rounds, selection, model, train, bench.cleaned(model.recipe.cleaning)[1])
+        for split in track(splits, "test subjects"):
+            selection = select_on(split.name, split.train)
+            rounds.append(
+                tested(split, selection, predict_held_out(bench, selection.recipe, split, protocol.folds))
+            )
+        name, train = EVERYONE, np.arange(len(bench.labels))
+    selection = select_on(name, train)
+    model = fit(bench, selection.recipe, train, protocol.folds)
+    if protocol.name != "loso":
+        parts = [
+            model.classify(bench.vectors(model.recipe, model.state, block))
+            for block in blocks(splits[0].test)
+        ]
+        rounds.append(tested(splits[0], selection, Prediction.joined(parts)))
+    return Outcome(bench, protocol, rounds, selection, model, train, bench.repairs(model.recipe.cleaning))

@@ -5,16 +5,8 @@ from functools import cached_property
 
 import numpy as np
 
+from skelexp.evaluation.interval import accuracy_interval
 from skelexp.skeleton import Array, Indices
-
-_Z95 = 1.959963984540054
-
-
-def wilson_interval(correct: int, total: int) -> tuple[float, float]:
-    """The 95% interval of a proportion. Unlike the normal one, it holds for few clips and near 100%."""
-    middle = (correct + _Z95**2 / 2) / (total + _Z95**2)
-    half = _Z95 * (correct * (total - correct) / total + _Z95**2 / 4) ** 0.5 / (total + _Z95**2)
-    return max(0.0, middle - half), min(1.0, middle + half)
 
 
 def _ratio(above: Indices, below: Indices) -> Array:
@@ -27,6 +19,8 @@ class Scores:
     predicted: Indices
     activities: Indices
     """Ascending; the order of every per-class result."""
+    subjects: Indices | None = None
+    """Each clip's, where they are known."""
 
     @cached_property
     def confusion(self) -> Indices:
@@ -49,7 +43,17 @@ class Scores:
 
     @property
     def interval(self) -> tuple[float, float]:
-        return wilson_interval(self.correct, self.total)
+        return accuracy_interval(self.truth == self.predicted, self.subjects)
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the activities that occur."""
+        return float(self.recall[self.support > 0].mean())
+
+    @property
+    def majority_rate(self) -> float:
+        """The accuracy of always naming the activity with the most of these clips."""
+        return int(self.support.max()) / self.total
 
     @property
     def support(self) -> Indices:

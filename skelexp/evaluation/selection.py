@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from skelexp.classifiers.weights import is_unbalanced
+from skelexp.evaluation.examples import BenchExamples
 from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
@@ -16,6 +18,10 @@ class Selection:
     recipe: Recipe
     """The winner, with nothing left to choose."""
     accuracy: float
+    """If ``balanced``, the activities' mean recall: plain accuracy would favour ignoring a rare one."""
+    balanced: bool
+    unvalidated: int
+    """How many activities validation could not judge. Their clips count as wrong."""
     predicted: Indices
     """For each training clip, by the fold that held it out."""
     axes: Mapping[str, Array]
@@ -47,13 +53,39 @@ def select(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) ->
     return max(tried, key=lambda selection: selection.accuracy)
 
 
+def unvalidated(labels: Indices, folds: Sequence[Split]) -> Indices:
+    """The activities whose clips are all in one fold. No fit that has seen them is ever tested on them."""
+    activities, counts = np.unique(
+        np.concatenate([np.unique(labels[f.test]) for f in folds]), return_counts=True
+    )
+    return activities[counts == 1]
+
+
+def is_blind(labels: Indices, folds: Sequence[Split]) -> bool:
+    """Whether validation can say nothing of half the activities or more, as with one clip of each."""
+    activities = np.unique(np.concatenate([labels[fold.test] for fold in folds]))
+    return 2 * len(unvalidated(labels, folds)) >= len(activities)
+
+
 def _search_grid(bench: Workbench, recipe: Recipe, train: Indices, folds: Sequence[Split]) -> Selection:
-    axes = recipe.svm.axes
-    predicted = np.empty((len(train), *map(len, axes.values())), dtype=np.intp)
-    for fold, labels in zip(folds, recipe.svm.validate(bench.examples(recipe), folds), strict=True):
+    examples, truth = BenchExamples(bench, recipe), bench.labels[train]
+    svm = recipe.svm.suited(examples, train, blind=is_blind(bench.labels, folds))
+    predicted = np.empty((len(train), *map(len, svm.axes.values())), dtype=np.intp)
+    for fold, labels in zip(folds, svm.validate(examples, folds), strict=True):
         predicted[np.searchsorted(train, fold.test)] = labels
-    grid = (predicted == bench.labels[train, None, None]).mean(axis=0)
+    right, balanced = predicted == truth[:, None, None], is_unbalanced(truth)
+    if balanced:  # rounded, so that equal scores tie
+        grid = np.mean([right[truth == each].mean(axis=0) for each in np.unique(truth)], axis=0).round(12)
+    else:
+        grid = right.mean(axis=0)
     cells = np.argwhere(np.ones_like(grid))
     row, column = cells[plateau_middle(cells, grid.ravel())]
-    best = replace(recipe, svm=recipe.svm.at((row, column)))
-    return Selection(best, float(grid[row, column]), predicted[:, row, column].copy(), axes, grid)
+    return Selection(
+        recipe=replace(recipe, svm=svm.at((row, column))),
+        accuracy=float(grid[row, column]),
+        balanced=balanced,
+        unvalidated=len(unvalidated(bench.labels, folds)),
+        predicted=predicted[:, row, column].copy(),
+        axes=svm.axes,
+        grid=grid,
+    )

@@ -21,6 +21,14 @@ def paired_p_value(first: Sequence[int], second: Sequence[int]) -> float:
     return float(chances[np.abs(sums) >= abs(gaps.sum())].sum())
 
 
+def fewest_subjects(comparisons: int, level: float) -> int:
+    """With fewer, even a gap in which every subject agrees stays above ``level`` after Holm's adjustment."""
+    subjects = 1
+    while comparisons * 2 ** (1 - subjects) >= level:
+        subjects += 1
+    return subjects
+
+
 def holm(p_values: Sequence[float]) -> Array:
     """P-values adjusted for there being several."""
     from statsmodels.stats.multitest import multipletests

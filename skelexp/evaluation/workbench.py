@@ -1,18 +1,40 @@
 """One data set, and everything computed from it that a later fold, trial or run can reuse."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from skelexp.classifiers.base import Examples, Fold
-from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import DataError
 from skelexp.evaluation.cache import Cache
 from skelexp.evaluation.splits import Split, subject_numbers, validation_folds
 from skelexp.model.recipe import Recipe
+from skelexp.model.trained import as_vectors
 from skelexp.representations.base import State
 from skelexp.skeleton import Array, Cleaning, Clip, Dataset, Indices, Repairs
+
+_BLOCK = 1024
+_LARGE_BYTES = 2**28  # of coordinates; past it there is no room for cleaned copies and signals beside them
+
+
+def blocks(clips: Indices, size: int = _BLOCK) -> Iterator[Indices]:
+    return (clips[start : start + size] for start in range(0, len(clips), size))
+
+
+def in_blocks(make: Callable[[Indices], Array], clips: Indices) -> Array:
+    """``make(clips)``, with the working memory of a block of them."""
+    first = make(clips[:_BLOCK])
+    if len(clips) <= _BLOCK:
+        return first
+    whole = np.empty((len(clips), *first.shape[1:]), first.dtype)
+    whole[:_BLOCK] = first
+    for rows in blocks(np.arange(_BLOCK, len(clips))):
+        whole[rows] = make(clips[rows])
+    return whole
+
+
+def evenly(clips: Indices, most: int) -> Indices:
+    """At most so many, from first to last."""
+    return clips[np.linspace(0, len(clips) - 1, min(most, len(clips))).astype(np.intp)]
 
 
 def feature_key(recipe: Recipe, ignoring: frozenset[str] = frozenset()) -> tuple[type, str]:
@@ -28,7 +50,9 @@ class Workbench:
         self.dataset = dataset
         self.labels, self.subjects = dataset.labels, subject_numbers(dataset)
         self.activities = np.unique(self.labels)
-        self._cache = Cache(cache_mb)
+        self.tested = np.array([bool(clip.is_test) for clip in dataset.clips])
+        self.cache = Cache(cache_mb)
+        self._large = sum(clip.nbytes for clip in dataset.clips) > _LARGE_BYTES
 
     def check(self, recipe: Recipe) -> None:
         """Refuse settings that do not suit this data."""
@@ -38,74 +62,80 @@ class Workbench:
     def folds(self, train: Indices, most: int) -> list[Split]:
         return validation_folds(train, self.subjects, self.labels, most)
 
-    def cleaned(self, cleaning: Cleaning) -> tuple[list[Clip], Repairs]:
-        def clean() -> tuple[list[Clip], Repairs]:
-            clips, total = [], Repairs()
-            for clip in self.dataset.clips:
-                try:
-                    cleaned, repairs = cleaning.apply(clip, self.dataset.layout)
-                except DataError as error:
-                    raise DataError(f"{clip.source or clip.name}: {error}") from None
-                clips.append(cleaned)
-                total += repairs
-            return clips, total
+    def _clean(self, cleaning: Cleaning, clip: Clip) -> tuple[Clip, Repairs]:
+        try:
+            return cleaning.apply(clip, self.dataset.layout)
+        except DataError as error:
+            raise DataError(f"{clip.source or clip.name}: {error}") from None
 
-        return self._cache.get("cleaned", repr(cleaning), clean)
+    def _cleaned_whole(self, cleaning: Cleaning) -> list[tuple[Clip, Repairs]]:
+        clips = self.dataset.clips
+        return self.cache.get("cleaned", repr(cleaning), lambda: [self._clean(cleaning, c) for c in clips])
+
+    def cleaned(self, cleaning: Cleaning, clips: Indices) -> list[Clip]:
+        if self._large:
+            return [self._clean(cleaning, self.dataset.clips[index])[0] for index in clips]
+        whole = self._cleaned_whole(cleaning)
+        return [whole[index][0] for index in clips]
+
+    def repairs(self, cleaning: Cleaning) -> Repairs:
+        def count() -> Repairs:
+            one_by_one = (self._clean(cleaning, clip) for clip in self.dataset.clips)
+            pairs = one_by_one if self._large else self._cleaned_whole(cleaning)
+            return sum((repairs for _, repairs in pairs), Repairs())
+
+        return self.cache.get("repairs", repr(cleaning), count)
+
+    def _fresh_signals(self, recipe: Recipe, clips: Indices) -> Sequence[Array]:
+        return recipe.representation.signals_of(self.cleaned(recipe.cleaning, clips), self.dataset.layout)
 
     def _signals(self, recipe: Recipe, clips: Indices) -> Sequence[Array]:
-        representation = recipe.representation
-        signals = self._cache.get(
-            "signals",
-            feature_key(recipe, representation.signals_ignore),
-            lambda: representation.signals_of(self.cleaned(recipe.cleaning)[0], self.dataset.layout),
-        )
+        def make() -> list[Array]:
+            everyone = np.arange(len(self.labels))
+            return [each for block in blocks(everyone) for each in self._fresh_signals(recipe, block)]
+
+        signals = self.cache.get("signals", feature_key(recipe, recipe.representation.signals_ignore), make)
         return [signals[index] for index in clips]
 
     def state(self, recipe: Recipe, train: Indices) -> State:
         representation = recipe.representation
-        return self._cache.get(
-            "state",
-            (feature_key(recipe, representation.learn_ignores), train.tobytes()),
-            lambda: representation.learn(
+
+        def learn() -> State:
+            if self._large:  # a few clips show whether it learns at all, and so needs every clip's signals
+                few = evenly(train, 64)
+                if not representation.learn(
+                    self._fresh_signals(recipe, few), self.labels[few], self.subjects[few]
+                ):
+                    return {}
+            return representation.learn(
                 self._signals(recipe, train), self.labels[train], self.subjects[train]
-            ),
+            )
+
+        return self.cache.get(
+            "state", (feature_key(recipe, representation.learn_ignores), train.tobytes()), learn
         )
 
     def vectors(self, recipe: Recipe, state: State, clips: Indices) -> Array:
         """Features before scaling."""
+        if not state:
+            return self.unlearned_vectors(recipe)[clips]
+        return self._vectors(recipe, self._signals(recipe, clips), state, clips)
 
-        def make(chosen: Indices) -> Array:
-            vectors = np.asarray(
-                recipe.representation.vectors(self._signals(recipe, chosen), state), dtype=float
-            )
-            # LIBSVM would accept NaN in silence.
-            for row in np.flatnonzero(~np.isfinite(vectors.sum(axis=1))):
-                clip = self.dataset.clips[chosen[row]]
-                raise DataError(
-                    f"{clip.source or clip.name}: {recipe.representation.name} gave NaN or infinity"
-                )
-            return vectors
+    def unlearned_vectors(self, recipe: Recipe) -> Array:
+        """Of all clips, for a representation that learns nothing: every fold shares these rows."""
+        signals = self._fresh_signals if self._large else self._signals
 
-        if state:
-            return make(clips)
-        # Nothing was learned, so every fold shares the same rows.
-        return self._cache.get("vectors", feature_key(recipe), lambda: make(np.arange(len(self.labels))))[
-            clips
-        ]
+        def make(clips: Indices) -> Array:
+            return self._vectors(recipe, signals(recipe, clips), {}, clips)
 
-    def scaled(self, recipe: Recipe, split: Fold) -> tuple[Array, Array]:
-        """What a classifier sees of both sides, with everything learned from the training side."""
-        vectors = self.vectors(
-            recipe, self.state(recipe, split.train), np.concatenate([split.train, split.test])
+        return self.cache.get(
+            "vectors", feature_key(recipe), lambda: in_blocks(make, np.arange(len(self.labels)))
         )
-        scaled = Scaler.fit(recipe.svm.scaling, vectors[: len(split.train)])(vectors)
-        return scaled[: len(split.train)], scaled[len(split.train) :]
 
-    def examples(self, recipe: Recipe) -> Examples:
-        features = feature_key(recipe), recipe.svm.scaling
-        return Examples(
-            self.labels,
-            self.activities,
-            scaled=partial(self.scaled, recipe),
-            kept=lambda key, make: self._cache.get("classifier", (features, key), make),
-        )
+    def _vectors(self, recipe: Recipe, signals: Sequence[Array], state: State, clips: Indices) -> Array:
+        vectors = as_vectors(recipe.representation.vectors(signals, state))
+        # LIBSVM would accept NaN in silence.
+        for row in np.flatnonzero(~np.isfinite(vectors.sum(axis=1))):
+            clip = self.dataset.clips[clips[row]]
+            raise DataError(f"{clip.source or clip.name}: {recipe.representation.name} gave NaN or infinity")
+        return vectors

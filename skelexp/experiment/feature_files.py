@@ -3,6 +3,7 @@
 orjson writes the shortest digits that read back the same, about ten times as fast as Python does.
 """
 
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
@@ -10,7 +11,7 @@ import numpy as np
 import orjson
 from numpy.typing import NDArray
 
-from skelexp.skeleton import Indices
+from skelexp.skeleton import Array, Indices
 
 
 def _digits(values: NDArray[np.floating]) -> bytes:
@@ -34,6 +35,24 @@ def d2_lines(vectors: Iterable[NDArray[np.floating]], labels: Indices) -> Iterat
         slotted = b"%b" + _digits(row).replace(b",", b"%b")
         pairs = slotted % _indices(len(row))
         yield b"%d%b\n" % (label, pairs)
+
+
+def rounding_steps(sample: Array) -> Array:
+    """For each column, the largest power of ten that is at most a quarter of its standard deviation."""
+    spread = sample.std(axis=0, dtype=float)
+    varies = spread > 1e-6 * np.abs(sample).max(axis=0)
+    spread[~varies] = spread[varies].min(initial=1)
+    return 10 ** np.floor(np.log10(spread / 4))
+
+
+def rounded(vectors: Array, steps: Array) -> NDArray[np.float32]:
+    return (np.rint(vectors / steps) * steps + 0.0).astype(np.float32)  # adding 0 turns -0 into 0
+
+
+def gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    compressor = zlib.compressobj(level=1, wbits=31)
+    yield from map(compressor.compress, pieces)
+    yield compressor.flush()
 
 
 def label_bytes(labels: Indices) -> bytes:

@@ -1,9 +1,7 @@
 """The files of a run. docs/runs.md describes each."""
 
 import json
-from collections.abc import Callable, Iterable
 from dataclasses import asdict
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -13,11 +11,10 @@ from skelexp.display.sheets import csv_bytes
 from skelexp.evaluation.experiment import Outcome
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.selection import Selection
-from skelexp.evaluation.workbench import Workbench, feature_key
-from skelexp.experiment.feature_files import d1_lines, d2_lines, label_bytes
+from skelexp.experiment.feature_files import label_bytes
+from skelexp.experiment.logged_features import run_features
 from skelexp.model.file import MODEL_FILE, model_bytes
-from skelexp.model.recipe import Recipe
-from skelexp.skeleton import Array, Dataset, Indices
+from skelexp.skeleton import Dataset
 from skelexp.store.record import LazyFile
 from skelexp.store.runs import RESULT_FILE
 
@@ -26,20 +23,6 @@ Files = dict[str, bytes | LazyFile]
 
 def titled(title: str, dataset: Dataset) -> str:
     return f"{title} (synthetic data)" if dataset.synthetic else title
-
-
-def training_files(bench: Workbench, recipe: Recipe, train: Indices) -> Files:
-    """d1 and d2 of the training clips. Nothing is computed if the store has them already."""
-
-    @cache
-    def vectors() -> Any:
-        return bench.vectors(recipe, bench.state(recipe, train), train).astype(np.float32)
-
-    name, key = recipe.representation.name, (bench.dataset.fingerprint, feature_key(recipe), train.tobytes())
-    return {
-        f"{name}_d1": LazyFile(("d1", key), lambda: d1_lines(vectors())),
-        f"{name}_d2": LazyFile(("d2", key), lambda: d2_lines(vectors(), bench.labels[train])),
-    }
 
 
 def confusion_files(scores: Scores, dataset: Dataset, title: str) -> Files:
@@ -59,42 +42,13 @@ def run_files(outcome: Outcome) -> Files:
     dataset, recipe = outcome.bench.dataset, outcome.model.recipe
     name = recipe.representation.name
     return (
-        training_files(outcome.bench, recipe, outcome.train)
-        | _libsvm_files(outcome)
+        {f"{name}_d2.t.predict": label_bytes(outcome.scores.predicted)}
+        | run_features(outcome)
         | confusion_files(outcome.scores, dataset, f"{name}: test clips")
         | _grid_files(outcome.selection, dataset)
         | _tables(outcome)
         | {MODEL_FILE: model_bytes(outcome.model), RESULT_FILE: json.dumps(_result(outcome)).encode()}
     )
-
-
-def _libsvm_files(outcome: Outcome) -> Files:
-    bench, model, train = outcome.bench, outcome.model, outcome.train
-    recipes = (model.recipe, *(each.selection.recipe for each in outcome.rounds))
-    key = (
-        bench.dataset.fingerprint,
-        outcome.protocol.name,
-        *((feature_key(r), r.svm.scaling) for r in recipes),
-    )
-    truth, name = outcome.scores.truth, model.recipe.representation.name
-
-    def rows(part: Callable[[Any], Array]) -> list[Array]:
-        # Row by row: in a nested search each round has its own number of features.
-        by_clip = {
-            i: row for each in outcome.rounds for i, row in zip(each.split.test, part(each), strict=True)
-        }
-        return [by_clip[index] for index in outcome.test]
-
-    makers: dict[str, Callable[[], Iterable[bytes]]] = {
-        "d1.t": lambda: d1_lines(rows(lambda each: each.vectors.astype(np.float32))),
-        "d2.t": lambda: d2_lines(rows(lambda each: each.vectors.astype(np.float32)), truth),
-        "d2.t.scale": lambda: d2_lines(rows(lambda each: each.scaled), truth),
-        "d2.scale": lambda: d2_lines(
-            model.scaler(bench.vectors(model.recipe, model.state, train)), bench.labels[train]
-        ),
-    }
-    files: Files = {f"{name}_{suffix}": LazyFile((suffix, key), make) for suffix, make in makers.items()}
-    return files | {f"{name}_d2.t.predict": label_bytes(outcome.scores.predicted)}
 
 
 def _grid_files(selection: Selection, dataset: Dataset) -> Files:

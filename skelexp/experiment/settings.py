@@ -118,7 +118,7 @@ class Settings:
         places = [*general.code_folders, str(Path.cwd()), invocation["config_dir"]]
         folders = list(dict.fromkeys(filter(None, places)))
         user_code.add_folders(*folders, first=general.code_folders)
-        classifier = build_classifier(_group(Classifier, config))
+        classifier = build_classifier(_group(Classifier, config), searched=bool(config.get("search")))
         recipe = Recipe(_build(Representation, config), classifier, _build(Cleaning, config))
         search = _build(Search, config) if config.get("search") else None
         return cls(

@@ -10,12 +10,13 @@ from skelexp.errors import TrackingError
 from skelexp.evaluation.experiment import EVERYONE
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.selection import Selection
-from skelexp.experiment.files import confusion_files, training_files
+from skelexp.experiment.files import confusion_files
 from skelexp.experiment.job import Job
+from skelexp.experiment.logged_features import training_files
 from skelexp.experiment.result import SUMMARY_FILE, Result
 from skelexp.experiment.study_files import study_files
 from skelexp.experiment.task import Evaluation
-from skelexp.experiment.values import recipe_params
+from skelexp.experiment.values import grid_metrics, recipe_params
 from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.search.study import Study
 from skelexp.search.trial import Trial
@@ -145,6 +146,7 @@ class TrackedStudy:
             scores = Scores(bench.labels[train], selection.predicted, bench.activities)
             record.params |= recipe_params(selection.recipe)
             record.metrics = {"cv_accuracy": selection.accuracy, "n_train": len(train)}
+            record.metrics |= grid_metrics(selection.recipe)
             record.files = training_files(bench, selection.recipe, train)
             record.files |= confusion_files(scores, bench.dataset, "validation clips")
         else:

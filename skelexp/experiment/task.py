@@ -39,7 +39,7 @@ class Task:
 
     def reading(self) -> str:
         """What was read and repaired, and how it is split."""
-        repairs = self.bench.cleaned(self.settings.recipe.cleaning)[1]
+        repairs = self.bench.repairs(self.settings.recipe.cleaning)
         return summary.reading(self.dataset, repairs, self.settings.protocol)
 
     def params(self) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The params and metrics of a run."""
 
+import math
 import platform
 import re
 from dataclasses import asdict
@@ -26,6 +27,11 @@ def recipe_params(recipe: Recipe) -> dict[str, Any]:
     return {key: value for key, value in params.items() if key not in map(recipe.svm.key, recipe.svm.unused)}
 
 
+def grid_metrics(recipe: Recipe) -> dict[str, float]:
+    """The chosen point of the grid, as logarithms, which spread evenly along a chart's axis."""
+    return {f"log2_{name}": math.log2(value) for name, value in recipe.svm.chosen.items()}
+
+
 def _slug(text: str) -> str:
     """MLflow takes few characters in a metric's name."""
     return re.sub(r"[^\w-]+", "_", text)[:100]
@@ -34,16 +40,23 @@ def _slug(text: str) -> str:
 def run_metrics(outcome: Outcome) -> dict[str, float]:
     scores, bench = outcome.scores, outcome.bench
     metrics = {
+        # MLflow's Compare page lists metrics by name, so these copies put the headline first.
+        "accuracy/test": scores.accuracy,
+        "accuracy/test_balanced": scores.balanced_accuracy,
+        "accuracy/validation": outcome.cv_accuracy,
         "cv_accuracy": outcome.cv_accuracy,
         "test_accuracy": scores.accuracy,
         "test_accuracy_low": scores.interval[0],
         "test_accuracy_high": scores.interval[1],
+        "test_balanced_accuracy": scores.balanced_accuracy,
+        "test_majority_rate": scores.majority_rate,
         "test_macro_f1": scores.macro_f1,
         "n_train": len(outcome.train),
         "n_test": scores.total,
         "n_features": outcome.model.machine.support.shape[1],
         "n_support_vectors": len(outcome.model.machine.support),
-    } | asdict(outcome.repairs)
+    }
+    metrics |= asdict(outcome.repairs) | grid_metrics(outcome.model.recipe)
     for index, (label, name) in enumerate(bench.dataset.class_names.items()):
         if scores.support[index]:
             metrics[f"class_recall/{label}_{_slug(name)}"] = scores.recall[index]

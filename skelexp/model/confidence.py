@@ -1,10 +1,14 @@
-"""Confidence: a softmax over the SVM's margins, its sharpness fitted on held-out subjects."""
+"""Confidence: a softmax over the classifier's margins, its sharpness fitted on held-out subjects."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
+from skelexp.classifiers.machine import Machine
 from skelexp.skeleton import Array, Indices
+
+# New clips lead by far less than training clips do. docs/method.md says how this was chosen.
+_TRAINING_LEAD_IN_LOGITS = 16
 
 
 def log_probabilities(margins: Array, sharpness: float | Array) -> Array:
@@ -12,20 +16,49 @@ def log_probabilities(margins: Array, sharpness: float | Array) -> Array:
     return logits - np.log(np.exp(logits).sum(axis=-1, keepdims=True))
 
 
-def fit_sharpness(folds: Sequence[tuple[Array, Indices]]) -> float:
-    """From each fold's margins (clips, classes) and the column of each clip's true class."""
+def with_winners_first(margins: Array, winners: Indices, sharpness: float) -> Array:
+    """Margins in which each row's winner has the largest, and so the largest probability.
+
+    When pairwise votes go round in a circle, their winner need not have the best margin. The two then swap.
+    """
+    margins, rows = margins.copy(), np.arange(len(margins))
+    leaders = margins.argmax(axis=1)
+    margins[rows, winners], margins[rows, leaders] = margins[rows, leaders], margins[rows, winners]
+    least_lead = 1e-9 / (sharpness or 1)
+    tied = (margins > margins[rows, winners, None] - least_lead).sum(axis=1) > 1
+    margins[tied, winners[tied]] += least_lead
+    return margins
+
+
+def untested_sharpness(machine: Machine) -> float:
+    """Where too few clips could be held out: from how clearly the machine knows its own training clips."""
+    margins = np.sort(machine.classify(machine.support[:1000])[1])
+    lead = float(np.median(margins[:, -1] - margins[:, -2]))
+    return _TRAINING_LEAD_IN_LOGITS / lead if lead > 1e-12 else 1.0
+
+
+def fit_sharpness(folds: Sequence[tuple[Array, Indices]], expected: float | None = None) -> float:
+    """From each fold's margins (clips, classes) and the column of each clip's true class.
+
+    A few clips can only move it a little from what is ``expected``.
+    """
     folds = [(margins, truth) for margins, truth in folds if len(truth)]
     if not folds:
-        return 0.0
+        return expected or 0.0
     spread = np.concatenate([np.ptp(margins, axis=1) for margins, _ in folds])
     candidates = 2.0 ** np.arange(-4, 10, 0.125) / (spread.mean() or 1)
     # Platt's smoothing: a few clips without an error must not turn into certainty.
     doubt = 1 / (len(spread) + 2)
     likelihood = np.zeros(len(candidates))
+    if expected:
+        candidates = expected * 2.0 ** np.linspace(-6, 6, len(candidates))
+        likelihood -= np.log2(candidates / expected) ** 2 / 2
     for margins, truth in folds:
-        logs = log_probabilities(margins, candidates[:, None, None])
-        likelihood += (1 - doubt) * logs[:, np.arange(len(truth)), truth].sum(axis=1)
-        likelihood += doubt * logs.mean(axis=2).sum(axis=1)
+        for start in range(0, len(truth), 256):
+            own = truth[start : start + 256]
+            logs = log_probabilities(margins[start : start + 256], candidates[:, None, None])
+            likelihood += (1 - doubt) * logs[:, np.arange(len(own)), own].sum(axis=1)
+            likelihood += doubt * logs.mean(axis=2).sum(axis=1)
     return float(candidates[likelihood.argmax()])
 
 

@@ -5,6 +5,7 @@ import io
 import json
 import sys
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from skelexp.classifiers.machine import Solutions
 from skelexp.classifiers.members import build_classifier
 from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import ModelError
+from skelexp.model.confidence import untested_sharpness
 from skelexp.model.integrity import require_consistent
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
@@ -22,7 +24,8 @@ from skelexp.model.trained import Model
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Cleaning, Layout
 
-FORMAT = 1
+FORMAT = 2
+"""The newest. Format 2 adds least squares; a model of LIBSVM's is still written as format 1."""
 MODEL_FILE = "model.npz"
 
 
@@ -30,7 +33,7 @@ def model_bytes(model: Model) -> bytes:
     recipe, solution = model.recipe, model.machine.solution
     kind = type(recipe.representation)
     header = {
-        "format": FORMAT,
+        "format": recipe.svm.file_format,
         "skelexp": __version__,
         "representation_class": f"{kind.__module__}.{kind.__name__}",
         "representation": recipe.representation.settings(),
@@ -77,6 +80,8 @@ def load_model(path: str | Path) -> Model:
             )
         model = _assemble(header, arrays)
         require_consistent(model)
+        if not model.sharpness:  # from one clip an activity, version 0.1.0 learned no confidence
+            return replace(model, sharpness=untested_sharpness(model.machine))
         return model
     except ModelError as error:
         raise ModelError(f"{path}: {error}") from None

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from skelexp.classifiers.scaling import LEARNED
 from skelexp.model.profile import CUES
 from skelexp.model.trained import Model
 from skelexp.skeleton import Clip
@@ -11,7 +12,7 @@ def require_consistent(model: Model) -> None:
     solution, profile = model.machine.solution, model.profile
     (rows, features), classes = model.machine.support.shape, len(model.classes)
     against_rest = {"ovr": True, "ovo": False}[solution.multiclass]
-    scaled = features if model.scaler.method in ("minmax", "standard") else 0
+    scaled = features if model.scaler.method in LEARNED else 0
     calibration = np.array([model.sharpness, model.usual_margin, model.usual_lead])
     for name, array, kind, shape in [
         ("support", model.machine.support, "f", (rows, features)),
@@ -33,11 +34,12 @@ def require_consistent(model: Model) -> None:
 
     numbers, names = list(model.class_names), model.class_names.values()
     sound = {
-        "sizes": solution.sizes.sum() == rows and (solution.sizes >= 0).all(),
+        "sizes": against_rest or (solution.sizes.sum() == rows and (solution.sizes >= 0).all()),
         "classes": len(set(model.classes.tolist()) & set(numbers)) == classes > 1,
         "class_names": numbers == sorted(numbers) and all(isinstance(name, str) for name in names),
         "python_labels": model.python_labels is None or len(model.python_labels) == len(numbers),
         "axes": model.axes in (2, 3),
+        "support": rows > 0,
         "calibration": model.sharpness >= 0 and model.usual_lead > 0,
         "profile": (profile.spread > 0).all() and (np.abs(profile.usual[:, 0] - 9) < 10).all(),
     }
@@ -50,4 +52,4 @@ def require_consistent(model: Model) -> None:
     with np.errstate(all="ignore"):
         vectors = model.vectors(model.cleaned([Clip(name="made up", joints=clip)]))
     if vectors.shape != (1, features):
-        raise ValueError("the representation and the SVM differ in their number of features")
+        raise ValueError("the representation and the classifier differ in their number of features")

@@ -5,15 +5,22 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from skelexp.classifiers.machine import Machine
 from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import DataError
-from skelexp.model.confidence import log_probabilities
+from skelexp.model.confidence import log_probabilities, with_winners_first
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
 from skelexp.representations.base import State
 from skelexp.skeleton import Array, Clip, Indices, Layout
+
+
+def as_vectors(features: ArrayLike) -> Array:
+    """Single precision stays, since it halves a large set's memory and time."""
+    array = np.asarray(features)
+    return array if array.dtype == np.float32 else np.asarray(array, dtype=float)
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,17 @@ class Prediction:
     labels: Indices
     confidence: Array
     margins: Array
-    """(clips, classes), in the order of ``Model.classes``."""
+    """(clips, classes), in the order of ``Model.classes``. The label's is the largest."""
+
+    @classmethod
+    def of(cls, classes: Indices, winners: Indices, margins: Array, sharpness: float) -> "Prediction":
+        margins = with_winners_first(margins, winners, sharpness)
+        return cls(classes[winners], np.exp(log_probabilities(margins, sharpness).max(axis=1)), margins)
+
+    @classmethod
+    def joined(cls, parts: Sequence["Prediction"]) -> "Prediction":
+        labels, confidence, margins = zip(*((p.labels, p.confidence, p.margins) for p in parts), strict=True)
+        return cls(np.concatenate(labels), np.concatenate(confidence), np.concatenate(margins))
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -57,16 +74,14 @@ class Model:
         """Features before scaling."""
         representation = self.recipe.representation
         signals = representation.signals_of(cleaned, self.layout)
-        vectors = np.asarray(representation.vectors(signals, self.state), dtype=float)
+        vectors = as_vectors(representation.vectors(signals, self.state))
         if not np.isfinite(vectors.sum()):
             raise DataError(f"{representation.name} gave NaN or infinity")
         return vectors
 
     def classify(self, vectors: Array) -> Prediction:
         """For feature vectors before scaling."""
-        winners, margins = self.machine.classify(self.scaler(vectors))
-        logs = log_probabilities(margins, self.sharpness)
-        return Prediction(self.classes[winners], np.exp(logs[np.arange(len(winners)), winners]), margins)
+        return Prediction.of(self.classes, *self.machine.classify(self.scaler(vectors)), self.sharpness)
 
     def verdict(self, label: int | None, confidence: float | None) -> dict[str, Any]:
         """One answer in plain values, for a row of output. Without a label, no known activity fits."""

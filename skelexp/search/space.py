@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
+from skelexp.classifiers.members import TUNED
 from skelexp.errors import ConfigError
 from skelexp.model.recipe import Recipe
 from skelexp.options import Between, Options, unknown
@@ -77,7 +78,8 @@ class Search(Options):
         settings, dimensions = recipe.settings(), {}
         fixed = {*map(recipe.svm.key, recipe.svm.chosen), *pinned}
         for key, entry in entries(self.space):
-            if entry is None or key in fixed:
+            another_classifiers = key in TUNED and key not in settings
+            if entry is None or key in fixed or another_classifiers:
                 continue
             if key not in settings:
                 raise ConfigError(

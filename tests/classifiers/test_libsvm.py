@@ -40,7 +40,7 @@ def plain(vectors, labels, test, options):
 def test_the_fast_grid_agrees_with_plain_libsvm(seed):
     vectors, labels, test = blobs(seed)
     svm = SVM().resolved({})
-    grid = Problem(svm, vectors, labels, test).grid(svm)
+    grid = Problem(svm, vectors, labels, test).grid(svm, ACTIVITIES)
     assert grid.shape == (25, 11, 10)
     differing = [
         (grid[:, i, j] != plain(vectors, labels, test, f"-c {C} -g {gamma}")).sum()

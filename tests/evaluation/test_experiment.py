@@ -136,5 +136,5 @@ def test_folds_on_threads_print_nothing_and_give_the_same_grid(monkeypatch, capf
     threaded = select(bench, Recipe(RAD()), everyone, 6)
     ctypes.CDLL(None).fflush(None)
     assert capfd.readouterr() == ("", "")
-    monkeypatch.setattr("skelexp.classifiers.libsvm.training._THREADS_FROM", 10**9)
+    monkeypatch.setattr("skelexp.classifiers.libsvm.folds._THREADS_FROM", 10**9)
     assert np.array_equal(select(bench, Recipe(RAD()), everyone, 6).grid, threaded.grid)

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
 
-from skelexp.evaluation.scores import Scores, wilson_interval
+from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.significance import holm, paired_p_value
 
 
@@ -17,13 +17,9 @@ def test_scores_equal_scikit_learns(seed):
     scores = Scores(truth, predicted, activities)
     assert np.array_equal(scores.confusion, metrics.confusion_matrix(truth, predicted, labels=activities))
     assert scores.macro_f1 == pytest.approx(metrics.f1_score(truth, predicted, average="macro"))
-
-
-@pytest.mark.parametrize("correct", [0, 1, 39, 48])
-def test_the_interval_equals_scipys(correct):
-    assert wilson_interval(correct, 48) == pytest.approx(
-        tuple(stats.binomtest(correct, 48).proportion_ci(0.95, "wilson"))
-    )
+    recalls = metrics.recall_score(truth, predicted, labels=np.unique(truth), average=None)
+    assert scores.balanced_accuracy == pytest.approx(recalls.mean())
+    assert scores.majority_rate == np.bincount(truth).max() / 9
 
 
 @settings(max_examples=25)

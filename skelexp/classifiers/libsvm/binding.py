@@ -29,11 +29,7 @@ class Solver:
             self._nodes["index"] = [*range(1, columns + 1), -1]
             self._nodes["value"][:, :-1] = matrix
         self._rows = self._nodes.ctypes.data + np.arange(rows, dtype=np.uintp) * self._nodes.strides[0]
-        self._targets = np.empty(rows)
         self._problem = svm_problem.__new__(svm_problem)
-        self._problem.l = rows
-        self._problem.y = self._targets.ctypes.data_as(_DOUBLES)
-        self._problem.x = self._rows.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm_node)))
         # Its constructor would turn LIBSVM's printing back on, for the other threads too.
         self._parameter = svm_parameter.__new__(svm_parameter)
         self._parameter.set_to_default_values()
@@ -44,9 +40,13 @@ class Solver:
         if hasattr(libsvm, "omp_set_num_threads"):
             libsvm.omp_set_num_threads(1)
 
-    def aim(self, targets: Indices, weights: Array) -> None:
-        """Set each row's class, counted from 0, and each class's factor on C."""
-        self._targets[:] = targets
+    def aim(self, targets: Indices, weights: Array, rows: Indices | None = None) -> None:
+        """Set the class, counted from 0, of all or some rows, and each class's factor on C."""
+        self._targets = np.array(targets, dtype=float)
+        self._chosen = self._rows if rows is None else self._rows[rows]
+        self._problem.l = len(targets)
+        self._problem.y = self._targets.ctypes.data_as(_DOUBLES)
+        self._problem.x = self._chosen.ctypes.data_as(ctypes.POINTER(ctypes.POINTER(svm_node)))
         self._classes, self._weights = np.arange(len(weights), dtype=np.intc), np.array(weights, dtype=float)
         self._parameter.nr_weight = len(weights)
         self._parameter.weight_label = self._classes.ctypes.data_as(_INTS)

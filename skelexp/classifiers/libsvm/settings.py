@@ -6,19 +6,22 @@ from typing import Annotated, Any, Literal
 
 import numpy as np
 
-from skelexp.classifiers.base import Classifier, Examples, Fold
+from skelexp.classifiers.base import Classifier, Examples, Fold, HeldOut
+from skelexp.classifiers.grid import Auto, Exponents, Positive, axis, check_spans
+from skelexp.classifiers.least_squares import LeastSquares
 from skelexp.classifiers.machine import Machine
-from skelexp.errors import ConfigError
+from skelexp.classifiers.scaling import Scaling, scaling_in_words
+from skelexp.classifiers.weights import ClassWeight, weights_in_words
 from skelexp.options import Between
 from skelexp.skeleton import Array, Indices
 
-Auto = Literal["auto"]
-Positive = Annotated[float, Between(1e-12, 1e12)]
-Exponents = Sequence[Annotated[float, Between(-39, 39)]]
-
 # The grid is that of LIBSVM's grid.py.
 _DEFAULTS = {"scaling": "sqrt", "multiclass": "ovo", "log2_C": (-5, 15, 2), "log2_gamma": (-15, 3, 2)}
-_MOST_STEPS = 100
+_OWN = ("C", "gamma", "log2_C", "log2_gamma", "multiclass")
+_VOTES = {
+    "ovo": "one machine for each pair of activities casts a vote",
+    "ovr": "each activity is set against the rest",
+}
 
 
 @dataclass(kw_only=True)
@@ -26,33 +29,22 @@ class SVM(Classifier):
     """A C-SVM. ``conf/svm/rbf.yaml`` explains each setting."""
 
     title = "SVM"
+    tuned = ("C", "gamma")
+    file_format = 1
 
-    kernel: Literal["rbf", "linear"] = "rbf"
+    kernel: Literal["auto", "rbf", "linear"] = "rbf"
     C: Auto | Positive = "auto"
     gamma: Auto | Positive = "auto"
     multiclass: Literal["auto", "ovo", "ovr"] = "auto"
-    class_weight: Literal["balanced"] | Sequence[Positive] | None = None
-    scaling: Literal["auto", "sqrt", "minmax", "standard", "none"] = "auto"
+    class_weight: ClassWeight = "auto"
+    scaling: Scaling = "auto"
     log2_C: Auto | Exponents = "auto"
     log2_gamma: Auto | Exponents = "auto"
     memory_mb: Annotated[float, Between(0, 1e6)] = 1024
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name in ("log2_C", "log2_gamma"):
-            span = getattr(self, name)
-            if span != "auto" and not (
-                len(span) == 3 and span[2] > 0 and 0 <= (span[1] - span[0]) / span[2] < _MOST_STEPS
-            ):
-                raise ConfigError(
-                    f"svm.{name} must be [first,last,step], rising in at most {_MOST_STEPS} steps, not {span}"
-                )
-
-    def resolved(self, defaults: Mapping[str, Any]) -> "SVM":
-        advice = _DEFAULTS | dict(defaults)
-        return self.replace(
-            **{name: value for name, value in advice.items() if getattr(self, name) == "auto"}
-        )
+        check_spans(log2_C=self.log2_C, log2_gamma=self.log2_gamma)
 
     @property
     def name(self) -> str:
@@ -60,34 +52,54 @@ class SVM(Classifier):
 
     @property
     def axes(self) -> dict[str, Array]:
-        gammas = np.ones(1) if self.kernel == "linear" else _axis(self.gamma, self.log2_gamma)
-        return {"C": _axis(self.C, self.log2_C), "gamma": gammas}
+        gammas = np.ones(1) if self.kernel == "linear" else axis(self.gamma, self.log2_gamma)
+        return {"C": axis(self.C, self.log2_C), "gamma": gammas}
 
-    def check(self, class_names: Mapping[int, str]) -> None:
-        if isinstance(self.class_weight, list | tuple) and len(self.class_weight) != len(class_names):
-            names = ", ".join(class_names.values())
-            raise ConfigError(f"svm.class_weight needs {len(class_names)} numbers, in this order: {names}")
+    def explanation(self) -> str:
+        kernel = (
+            "linear"
+            if self.kernel == "linear"
+            else "$\\exp(-\\gamma \\|x - y\\|^2)$, a radial basis function"
+        )
+        return (
+            "The classifier is a support vector machine (C-SVM), trained with LIBSVM[^libsvm]."
+            f" {scaling_in_words(self.scaling)} The kernel is {kernel}, and {_VOTES[self.multiclass]}."
+            f"{weights_in_words(self.class_weight)}"
+        )
+
+    def resolved(self, defaults: Mapping[str, Any]) -> Classifier:
+        untouched = all(getattr(self, name) == "auto" for name in ("kernel", *_OWN))
+        if untouched and defaults.get("method") == "least_squares":
+            return LeastSquares(scaling=self.scaling, class_weight=self.class_weight).resolved(defaults)
+        advice = {"kernel": "rbf"} | _DEFAULTS | dict(defaults)
+        return self.replace(
+            **{name: value for name, value in advice.items() if getattr(self, name, None) == "auto"}
+        )
+
+    def suited(self, examples: Examples, train: Indices, *, blind: bool) -> Classifier:
+        suited = super().suited(examples, train, blind=blind)
+        if blind:  # of the grid, the hardest margin, and the gamma nearest to the clips' own scale
+            log2_C, log2_gammas = (np.log2(values).tolist() for values in self.axes.values())
+            usual = examples.usual_log2_gamma(train)
+            nearest = min(log2_gammas, key=lambda exponent: abs(exponent - usual))
+            suited = suited.replace(log2_C=(log2_C[-1], log2_C[-1], 1), log2_gamma=(nearest, nearest, 1))
+        return suited
 
     # Training loads LIBSVM and SciPy, which a program that only predicts should not wait for.
 
     def validate(self, examples: Examples, folds: Sequence[Fold]) -> list[Indices]:
-        from skelexp.classifiers.libsvm.training import Problem, over_folds
+        from skelexp.classifiers.libsvm.folds import validate
 
-        return over_folds(Problem.grid, self, examples, folds)
+        return validate(self, examples, folds)
 
-    def held_out(self, examples: Examples, folds: Sequence[Fold]) -> list[tuple[Indices, Array]]:
-        from skelexp.classifiers.libsvm.training import Problem, over_folds
+    def held_out(self, examples: Examples, folds: Sequence[Fold]) -> list[HeldOut]:
+        from skelexp.classifiers.libsvm.folds import held_out
 
-        return over_folds(Problem.margins, self, examples, folds)
+        return held_out(self, examples, folds)
 
-    def fit(self, scaled: Array, labels: Indices, activities: Indices) -> Machine:
-        from skelexp.classifiers.libsvm.training import train
+    def fit(self, examples: Examples, train: Indices) -> Machine:
+        from skelexp.classifiers.libsvm import training
 
-        return train(self, scaled, labels, activities)
-
-
-def _axis(value: Any, span: Any) -> Array:
-    if value != "auto":
-        return np.array([float(value)])
-    first, last, step = span
-    return 2.0 ** np.arange(first, last + step / 1000, step)
+        return training.train(
+            self, examples.scaled(train, train), examples.labels[train], examples.activities
+        )

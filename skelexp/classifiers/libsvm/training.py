@@ -1,27 +1,24 @@
 """Training along a path of C values, sharing all that does not depend on C or gamma."""
 
-import os
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from skelexp.classifiers.base import Examples, Fold
+from skelexp.classifiers.base import HeldOut
 from skelexp.classifiers.kernel import gram, pairwise
 from skelexp.classifiers.libsvm.binding import Solver
+from skelexp.classifiers.libsvm.path import path_by_pairs, whole_path
 from skelexp.classifiers.machine import Machine, Solutions
-from skelexp.progress import track
+from skelexp.classifiers.weights import class_weights, rarity
 from skelexp.skeleton import Array, Indices
 
 if TYPE_CHECKING:
     from skelexp.classifiers.libsvm.settings import SVM
 
-Result = TypeVar("Result")
-
-# Below this many clips a fit is mostly Python, and threads only fight over the GIL.
-_THREADS_FROM = 120
+# With fewer classes, keeping track of their pairs costs more than it saves.
+_BY_PAIRS_FROM = 8
 
 
 def gram_megabytes(rows: int) -> float:
@@ -44,7 +41,7 @@ class Problem:
         self.targets, self.sizes = targets[self.order], np.bincount(targets)
         self.kernel, self.memory_mb = svm.kernel, svm.memory_mb
         self.precomputed = gram_megabytes(len(labels)) <= svm.memory_mb
-        vectors = vectors[self.order]
+        vectors = np.asarray(vectors[self.order], dtype=float)
         self.matrix = pairwise(self.kernel, vectors, vectors) if self.precomputed else vectors
         self.held_out = np.empty((0, 0)) if held_out is None else pairwise(self.kernel, held_out, vectors)
 
@@ -52,99 +49,61 @@ class Problem:
     def nbytes(self) -> int:
         return self.matrix.nbytes + self.held_out.nbytes
 
-    def solve(self, multiclass: str, Cs: Array, gamma: float, weights: Array | None) -> Solutions:
-        """``Cs`` must rise. ``weights`` holds a factor on C for each of ``classes``."""
-        if self.precomputed:
-            solver = Solver(gram(self.kernel, self.matrix, gamma), "precomputed", gamma, self.memory_mb)
-        else:
-            solver = Solver(self.matrix, self.kernel, gamma, self.memory_mb)
+    def solve(self, svm: "SVM", gamma: float, activities: Indices) -> Solutions:
+        """For each C of the grid."""
+        weights = class_weights(svm.class_weight, self.classes, self.sizes, activities)
+        solved = self._solve(svm.multiclass, svm.axes["C"], gamma, weights)
+        return solved.weighted(rarity(self.sizes)) if svm.class_weight == "balanced" else solved
+
+    def _solve(self, multiclass: str, Cs: Array, gamma: float, weights: Array) -> Solutions:
+        matrix = gram(self.kernel, self.matrix, gamma) if self.precomputed else self.matrix
+        solver = Solver(matrix, "precomputed" if self.precomputed else self.kernel, gamma, self.memory_mb)
         count = len(self.classes)
-        weights = np.ones(count) if weights is None else weights
         if multiclass == "ovo" or count == 1:
-            return Solutions("ovo", self.classes, self.sizes, *_path(solver, self.targets, weights, Cs))
+            if count >= _BY_PAIRS_FROM and len(Cs) > 1 and self.precomputed and (weights == 1).all():
+                path = path_by_pairs(solver, matrix, self.targets, Cs)
+            else:
+                path = whole_path(solver, self.targets, weights, Cs)
+            return Solutions("ovo", self.classes, self.sizes, *path)
         coefficients, offsets = [], []
         for one in range(count):
             rest = self.targets != one
-            path = _path(
-                solver, rest.astype(np.intp), np.array([weights[one], weights[self.targets[rest]].mean()]), Cs
-            )
+            sides = np.array([weights[one], weights[self.targets[rest]].mean()])
+            path = whole_path(solver, rest.astype(np.intp), sides, Cs)
             sign = -1 if rest[0] else 1  # LIBSVM's positive side is the first row's
             coefficients.append(sign * path[0])
             offsets.append(sign * path[1])
         return Solutions("ovr", self.classes, self.sizes, np.dstack(coefficients), np.hstack(offsets))
 
-    def held_out_decisions(self, svm: "SVM", weights: Array | None) -> Iterator[tuple[Solutions, Array]]:
-        """For each gamma of the grid, the solutions and their decisions (held-out clips, Cs, problems)."""
-        Cs, gammas = svm.axes.values()
-        for gamma in gammas:
-            solutions = self.solve(svm.multiclass, Cs, gamma, weights)
-            yield solutions, solutions.decisions(gram(self.kernel, self.held_out, gamma))
+    def _decisions(self, solved: Solutions, gamma: float) -> Iterator[Array]:
+        """(held-out clips, Cs, binary problems), for some of the clips at a time."""
+        for start in range(0, len(self.held_out), solved.clips_at_once):
+            pairs = self.held_out[start : start + solved.clips_at_once]
+            yield solved.decisions(gram(self.kernel, pairs, gamma))
 
-    def grid(self, svm: "SVM", weights: Array | None = None) -> Indices:
+    def grid(self, svm: "SVM", activities: Indices) -> Indices:
         """The held-out clips' predicted labels, of shape (clips, Cs, gammas)."""
-        columns = [solved.winners(decisions) for solved, decisions in self.held_out_decisions(svm, weights)]
+        columns = []
+        for gamma in svm.axes["gamma"]:
+            solved = self.solve(svm, gamma, activities)
+            columns.append(np.concatenate([solved.winners(each) for each in self._decisions(solved, gamma)]))
         return self.classes[np.dstack(columns)]
 
-    def margins(self, svm: "SVM", weights: Array | None) -> tuple[Indices, Array]:
-        solved, decisions = next(self.held_out_decisions(svm, weights))
-        return self.classes, solved.margins(decisions[:, 0])
-
-    def weights(self, svm: "SVM", activities: Indices) -> Array | None:
-        """``svm.class_weight`` in the order of ``classes``. A list follows ``activities``."""
-        if svm.class_weight is None:
-            return None
-        if svm.class_weight == "balanced":
-            return self.sizes.mean() / self.sizes
-        return np.array(svm.class_weight, dtype=float)[np.searchsorted(activities, self.classes)]
-
-
-def _path(solver: Solver, targets: Indices, weights: Array, Cs: Array) -> tuple[Array, Array]:
-    solver.aim(targets, weights)
-    bounds = weights[targets, None]
-    solved = []
-    for C in Cs:
-        solved.append(solver.train(C))
-        if not (np.abs(solved[-1][0]) >= C * bounds).any():
-            break  # no coefficient reached C, so every larger C has this same solution
-    coefficients, offsets = zip(*solved, *solved[-1:] * (len(Cs) - len(solved)), strict=True)
-    return np.stack(coefficients, axis=1), np.stack(offsets)
+    def answers(self, svm: "SVM", activities: Indices) -> HeldOut:
+        """For settings whose C and gamma are fixed."""
+        (gamma,) = svm.axes["gamma"]
+        solved, winners, margins = self.solve(svm, gamma, activities), [], []
+        for decisions in self._decisions(solved, gamma):
+            winners.append(solved.winners(decisions[:, 0]))
+            margins.append(solved.margins(decisions[:, 0]))
+        return HeldOut(self.classes, np.concatenate(winners), np.concatenate(margins))
 
 
 def train(svm: "SVM", vectors: Array, labels: Indices, activities: Indices) -> Machine:
     """One SVM, for settings whose C and gamma are fixed."""
-    problem, (Cs, gammas) = Problem(svm, vectors, labels), svm.axes.values()
-    solved = problem.solve(svm.multiclass, Cs, gammas[0], problem.weights(svm, activities))
+    problem = Problem(svm, vectors, labels)
+    solved = problem.solve(svm, svm.axes["gamma"][0], activities)
     used = solved.coefficients.any(axis=(1, 2))
     sizes = np.bincount(problem.targets[used], minlength=len(problem.classes))
     solution = replace(solved, sizes=sizes, coefficients=solved.coefficients[used])
-    return svm.machine(vectors[problem.order[used]], solution)
-
-
-def over_folds(
-    work: Callable[[Problem, "SVM", Array | None], Result],
-    svm: "SVM",
-    examples: Examples,
-    folds: Sequence[Fold],
-) -> list[Result]:
-    """On several cores where that pays and fits in memory; LIBSVM and NumPy release the GIL."""
-
-    def solve(fold: Fold) -> Result:
-        def prepare() -> Problem:
-            vectors, held_out = examples.scaled(fold)
-            return Problem(svm, vectors, examples.labels[fold.train], held_out)
-
-        problem = examples.kept(
-            (svm.kernel, svm.memory_mb, fold.train.tobytes(), fold.test.tobytes()), prepare
-        )
-        return work(problem, svm, problem.weights(svm, examples.activities))
-
-    clips = len(folds[0].train)
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-    workers = min(cores, len(folds), int(svm.memory_mb // gram_megabytes(clips)) or 2)
-    if clips < _THREADS_FROM or workers == 1:
-        return [solve(fold) for fold in track(folds, "validating")]
-    pool = ThreadPoolExecutor(workers)
-    try:
-        return list(track(pool.map(solve, folds), "validating", len(folds)))
-    finally:
-        pool.shutdown(wait=False, cancel_futures=True)
+    return svm.machine(vectors[problem.order[used]].astype(float), solution)

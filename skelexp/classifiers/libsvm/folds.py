@@ -1,0 +1,72 @@
+"""SVMs on many folds. Folds with the same training clips, as under ``loso``, share all their work."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, TypeVar
+
+import numpy as np
+
+from skelexp.classifiers.base import Examples, Fold, HeldOut
+from skelexp.classifiers.libsvm.training import Problem, gram_megabytes
+from skelexp.progress import track
+from skelexp.skeleton import Indices
+
+if TYPE_CHECKING:
+    from skelexp.classifiers.libsvm.settings import SVM
+
+Result = TypeVar("Result")
+
+# Below this many clips a fit is mostly Python, and threads only fight over the GIL.
+_THREADS_FROM = 120
+
+
+def validate(svm: "SVM", examples: Examples, folds: Sequence[Fold]) -> list[Indices]:
+    def labels(fold: Fold) -> Indices:
+        others = _others(examples, fold)
+        key = repr(svm), fold.train.tobytes(), others.tobytes()
+        grid = examples.kept(
+            "grid", key, lambda: _problem(svm, examples, fold.train, others).grid(svm, examples.activities)
+        )
+        return grid[np.searchsorted(others, fold.test)]
+
+    return _on_threads(labels, folds, svm.memory_mb)
+
+
+def held_out(svm: "SVM", examples: Examples, folds: Sequence[Fold]) -> list[HeldOut]:
+    def answers(fold: Fold) -> HeldOut:
+        others = _others(examples, fold)
+        classes, winners, margins = _problem(svm, examples, fold.train, others).answers(
+            svm, examples.activities
+        )
+        rows = np.searchsorted(others, fold.test)
+        return HeldOut(classes, winners[rows], margins[rows])
+
+    return _on_threads(answers, folds, svm.memory_mb)
+
+
+def _others(examples: Examples, fold: Fold) -> Indices:
+    """The clips that some fold with these training clips may hold out."""
+    return np.setdiff1d(examples.pool(np.union1d(fold.train, fold.test)), fold.train)
+
+
+def _problem(svm: "SVM", examples: Examples, train: Indices, others: Indices) -> Problem:
+    def prepare() -> Problem:
+        vectors, held = np.split(examples.scaled(train, np.concatenate([train, others])), [len(train)])
+        return Problem(svm, vectors, examples.labels[train], held)
+
+    return examples.kept("problem", (svm.kernel, svm.memory_mb, train.tobytes(), others.tobytes()), prepare)
+
+
+def _on_threads(work: Callable[[Fold], Result], folds: Sequence[Fold], memory_mb: float) -> list[Result]:
+    """On several cores where that pays and fits in memory; LIBSVM and NumPy release the GIL."""
+    clips = len(folds[0].train)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    workers = min(cores, len(folds), int(memory_mb // gram_megabytes(clips)) or 2)
+    if clips < _THREADS_FROM or workers == 1:
+        return [work(fold) for fold in track(folds, "validating")]
+    pool = ThreadPoolExecutor(workers)
+    try:
+        return list(track(pool.map(work, folds), "validating", len(folds)))
+    finally:
+        pool.shutdown(wait=False, cancel_futures=True)
