@@ -4,11 +4,12 @@ from collections.abc import Iterable
 
 from skelexp.display import terminal
 from skelexp.evaluation.experiment import Outcome
-from skelexp.evaluation.splits import Protocol, subject_numbers
+from skelexp.evaluation.splits import Protocol, shared_subjects, subject_numbers
 from skelexp.skeleton import Dataset, Repairs
 from skelexp.wording import counted
 
 NO_SUBJECTS = "The same person may be in training and test, so this score cannot speak for new people."
+SHARED_SUBJECTS = "The same people are in training and test, so this score cannot speak for new people."
 
 
 def lines(facts: Iterable[tuple[str, str]]) -> str:
@@ -43,6 +44,8 @@ def _split_facts(dataset: Dataset, protocol: Protocol) -> list[tuple[str, str]]:
     splits, subjects = protocol.splits(dataset), subject_numbers(dataset)
     if protocol.name == "standard":
         text = f"{len(splits[0].train)} training clips, {len(splits[0].test)} test clips"
+    elif protocol.by:
+        text = f"each of {len(splits)} values of {protocol.by} is tested in turn, with tuning nested inside"
     elif subjects.any():
         text = f"each of {len(splits)} subjects is tested in turn, with tuning nested inside"
     else:
@@ -50,6 +53,8 @@ def _split_facts(dataset: Dataset, protocol: Protocol) -> list[tuple[str, str]]:
     facts = [("Split", text)]
     if not subjects.any():
         facts.append(("Note", NO_SUBJECTS))
+    elif shared_subjects(dataset, splits):
+        facts.append(("Note", SHARED_SUBJECTS))
     elif any(len(set(subjects[split.train])) == 1 for split in splits):
         facts.append(
             ("Note", "With one training subject, validation holds out clips and will look too good.")

@@ -82,13 +82,6 @@ class Folds:
         return np.flatnonzero(~np.isin(self._copies, self._copies[tested]))
 
 
-def validation_folds(clips: Indices, subjects: Indices, labels: Indices, most: int) -> list[Split]:
-    people, turns = np.unique(subjects[clips], return_inverse=True)
-    if len(people) == 1:
-        turns = np.argsort(np.argsort(labels[clips], kind="stable"))
-    return _hold_out(clips, turns % most)
-
-
 @dataclass(kw_only=True)
 class Protocol(Options):
     group = "protocol"

@@ -6,7 +6,7 @@ import numpy as np
 
 from skelexp.errors import DataError
 from skelexp.evaluation.cache import Cache
-from skelexp.evaluation.splits import Split, subject_numbers, validation_folds
+from skelexp.evaluation.splits import Folds, Split, subject_numbers
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import as_vectors
 from skelexp.representations.base import State
@@ -52,6 +52,7 @@ class Workbench:
         self.activities = np.unique(self.labels)
         self.tested = np.array([bool(clip.is_test) for clip in dataset.clips])
         self.cache = Cache(cache_mb)
+        self._folds = Folds(dataset)
         self._large = sum(clip.nbytes for clip in dataset.clips) > _LARGE_BYTES
 
     def check(self, recipe: Recipe) -> None:
@@ -60,7 +61,7 @@ class Workbench:
         recipe.svm.check(self.dataset.class_names)
 
     def folds(self, train: Indices, most: int) -> list[Split]:
-        return validation_folds(train, self.subjects, self.labels, most)
+        return self._folds.validation(train, most)
 
     def _clean(self, cleaning: Cleaning, clip: Clip) -> tuple[Clip, Repairs]:
         try:

@@ -51,7 +51,7 @@ class Task:
             "dataset.path": dataset.origin,
             "dataset.fingerprint": dataset.fingerprint,
             "layout": dataset.layout.name,
-            "protocol": settings.protocol.on(dataset).name,
+            "protocol": settings.protocol.on(dataset).title,
             "protocol.folds": settings.protocol.folds,
             "seed": settings.general.seed,
         }
