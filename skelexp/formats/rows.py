@@ -3,10 +3,12 @@
 import csv
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import orjson
 from numpy.typing import NDArray
 
 from skelexp.errors import DataError
@@ -15,6 +17,8 @@ from skelexp.skeleton import Array
 
 # How spreadsheets, R and the Microsoft C library write a value that is not there.
 _NO_VALUE = re.compile(r"|-+|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan|inf)0*", re.IGNORECASE)
+_MOST_FOR_JSON = 100_000
+"""Lines. It makes an object of each number, which a large file has no room for."""
 
 
 def number(cell: str) -> float:
@@ -91,6 +95,20 @@ def read_rows(path: Path, width: int, form: str) -> Rows:
     return parse_rows(path, read_lines(path), width, form)
 
 
+def _plain_rows(lines: list[str], width: int) -> Array:
+    """Of numbers with blanks between them; anything else is a ValueError."""
+    if len(lines) < _MOST_FOR_JSON:
+        # Reading is a third of a course run, and orjson reads digits three times as fast as NumPy.
+        text = " _ ".join(lines).encode() + b" _"
+        if not text.translate(None, b"0123456789.- _") and b"-0 " not in text:  # JSON has no whole -0
+            with suppress(ValueError):
+                cells = orjson.loads(b"[%b]" % text.replace(b" ", b",").replace(b"_", b"null"))
+                table = np.fromiter(cells, float, len(cells)).reshape(len(lines), width + 1)
+                if np.isnan(table[:, -1]).all() and not np.isnan(table[:, :-1]).any():  # null ends each line
+                    return table[:, :-1]
+    return np.loadtxt(lines, comments=None, ndmin=2)
+
+
 def parse_rows(
     origin: str | Path, lines: list[str], width: int, form: str, picked: Sequence[int] | None = None
 ) -> Rows:
@@ -101,7 +119,7 @@ def parse_rows(
         raise DataError(f"{origin}, line 1: the file is empty")
     numbers = picked or range(1, len(lines) + 1)
     try:
-        values = np.loadtxt(lines, comments=None, ndmin=2)
+        values = _plain_rows(lines, width)
         if values.shape == (len(lines), width):
             return Rows(origin, values, numbers)
     except ValueError:
