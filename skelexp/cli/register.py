@@ -4,6 +4,7 @@ import argparse
 import re
 import shlex
 
+from skelexp.cli.arguments import subcommand
 from skelexp.cli.predict import add_import_option, import_modules
 from skelexp.display.labels import SYNTHETIC
 from skelexp.model.file import MODEL_FILE, load_model
@@ -11,18 +12,24 @@ from skelexp.store.runs import find_run
 from skelexp.store.server import HOST
 
 
+def _model_name(text: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,199}", text):
+        raise argparse.ArgumentTypeError("takes up to 200 letters, digits, dots, dashes and underscores")
+    return text
+
+
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="skelexp register",
-        description="Put a run's model in MLflow's registry, from where `mlflow models serve` can serve it.",
-        epilog="examples: skelexp register best | skelexp register 3fa9c1d2 --name kitchen",
+    parser = subcommand(
+        "register",
+        "Put a run's model in MLflow's registry, from where `mlflow models serve` can serve it.",
+        "examples: skelexp register best | skelexp register 3fa9c1d2 --name kitchen",
     )
     parser.add_argument("run", metavar="RUN", help="a run's id, or `best` by validation accuracy")
-    parser.add_argument("--name", help="letters, digits, . _ and -; default: skelexp-DATASET")
+    parser.add_argument(
+        "--name", type=_model_name, help="letters, digits, . _ and -; default: skelexp-DATASET"
+    )
     add_import_option(parser)
     arguments = parser.parse_args(argv)
-    if arguments.name is not None and not re.fullmatch(r"\w[\w.-]{0,199}", arguments.name):
-        parser.error("--name takes up to 200 letters, digits, dots, dashes and underscores")
     modules, run = import_modules(arguments.modules), find_run(arguments.run)
     if load_model(run.path(MODEL_FILE)).synthetic:
         print(SYNTHETIC)

@@ -5,11 +5,15 @@ import html
 from collections.abc import Sequence
 from typing import Any
 
-from tabulate import tabulate
-
 
 def table(rows: Sequence[Sequence[Any]], headers: Sequence[str]) -> str:
+    from tabulate import tabulate  # a single run never needs it, and it is slow to import
+
     return tabulate(rows, headers, tablefmt="html", disable_numparse=True)  # it escapes the cells
+
+
+def text(lines: str) -> str:
+    return f'<pre style="white-space:pre-wrap">{html.escape(lines)}</pre>'
 
 
 def picture(png: bytes, name: str) -> str:

@@ -62,10 +62,11 @@ def trials_png(trials: Sequence[Trial], chosen: Trial, keys: Sequence[str], titl
     )
     figure = Figure(figsize=(6.4, 4.8))
     axes: Axes = figure.add_axes((0.11, 0.11, 0.73, 0.81), title=title, xlabel=across, ylabel=up)
-    dots = axes.scatter(x, y, c=accuracy, cmap="viridis")
+    # A few hopeless trials would leave all the others one colour.
+    dots = axes.scatter(x, y, c=accuracy, cmap="viridis", vmin=accuracy[len(accuracy) // 6])
     best = trials.index(chosen)
     ring = {"markersize": 14, "markerfacecolor": "none", "markeredgewidth": 2}
     axes.plot(x[best], y[best], "o", color=_LINE, label=f"chosen: trial {chosen.number}", **ring)  # type: ignore[arg-type]
     figure.legend(loc="lower right", frameon=False, borderaxespad=0.2)
-    figure.colorbar(dots, figure.add_axes((0.86, 0.11, 0.03, 0.81)), label=_ACCURACY)
+    figure.colorbar(dots, figure.add_axes((0.86, 0.11, 0.03, 0.81)), label=_ACCURACY, extend="min")
     return _bytes(figure)

@@ -1,6 +1,7 @@
 """The usual task: which activity does each clip show?"""
 
 from dataclasses import replace
+from typing import ClassVar
 
 from skelexp.display import summary
 from skelexp.evaluation.experiment import Chooser, evaluate
@@ -11,7 +12,7 @@ from skelexp.experiment.values import run_metrics
 
 
 class ActivityTask(Task):
-    headline = {"validation": "cv_accuracy", "test": "test_accuracy"}  # noqa: RUF012
+    headline: ClassVar = {"validation": "cv_accuracy", "test": "test_accuracy"}
     picture = "confusion_matrix.png"
 
     def evaluate(self, choose: Chooser | None = None) -> Evaluation:

@@ -22,7 +22,6 @@ from hydra.types import RunMode
 from omegaconf import DictConfig, OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 
-from skelexp.datasets.source import data_folder
 from skelexp.errors import ConfigError
 from skelexp.experiment.overrides import for_hydra
 from skelexp.options import unknown
@@ -99,11 +98,12 @@ def _register(file: Path, overrides: Sequence[str]) -> str:
 
 
 def _keep_from_demo(source: dict[str, Any], result: Path) -> None:
-    """The first release logged ``dataset=auto`` as it was typed. If it found recordings then, it must now."""
+    """The first release logged ``dataset=auto`` as it was typed. If it found the course set, it must now."""
     if str(source.get("_target_")).endswith(".Auto") and not source.get("path"):
         with suppress(OSError, ValueError, LookupError):
             if not json.loads(result.read_bytes())["dataset"]["synthetic"]:
-                source["path"] = str(data_folder())
+                source["_target_"] = "skelexp.datasets.course.Course"
+                source.pop("seed", None)
 
 
 def compose(overrides: Sequence[str], config_dir: Folder = None) -> dict[str, Any]:

@@ -86,6 +86,7 @@ class Job:
             name=record.name,
             params=record.params,
             metrics=record.metrics,
+            reading=self.task.reading(),
             model=model,
             task=type(self.task),
             stored=stored,

@@ -34,6 +34,8 @@ class Result:
     name: str
     params: Mapping[str, Any]
     metrics: Mapping[str, float]
+    reading: str
+    """What was read, how it was split, and what the user should know of that."""
     model: Model
     task: type[Task]
     stored: StoredRun | None
@@ -77,7 +79,7 @@ class Result:
 
     def row(self) -> JobRow:
         recipe = self.model.recipe
-        chosen = {name: f"{value:.4g}" for name, value in recipe.svm.chosen.items()}
+        chosen = {name: f"{value:.5g}" for name, value in recipe.svm.chosen.items()}
         return JobRow(
             name=recipe.representation.name,
             chosen={"bins": str(self.params.get("representation.bins", ""))} | chosen,
@@ -90,11 +92,12 @@ class Result:
         return self.summary
 
     def _repr_html_(self) -> str:
-        rows = [(key, f"{value:.4g}") for key, value in self.metrics.items() if "/" not in key]
+        rows = [(key, f"{round(value, 4):.10g}") for key, value in self.metrics.items() if "/" not in key]
         row = self.row()
-        facts = [("dataset", self.params["dataset"]), *row.chosen.items(), *rows, ("run", row.run_id)]
+        facts = [*row.chosen.items(), *rows, ("run", row.run_id)]
         table = notebook.table([fact for fact in facts if fact[1]], [self.name, ""])
-        return notebook.side_by_side(table, notebook.picture(self.file(self.task.picture), self.task.picture))
+        picture = notebook.picture(self.file(self.task.picture), self.task.picture)
+        return notebook.text(self.reading) + notebook.side_by_side(table, picture)
 
 
 class Results(list[Result]):

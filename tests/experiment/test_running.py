@@ -62,7 +62,7 @@ def test_a_result_shows_a_table_and_a_picture_and_users_text_stays_text(here, ar
     result = skelexp.run(*FIXED, data=(X, [f"=<b>{label}" for label in y], groups), log=False)
     page = result._repr_html_()
     assert "<table" in page and "test_accuracy" in page and "data:image/png;base64,iVBOR" in page
-    assert "<b>" not in page
+    assert "<b>" not in page and "18 clips, 6 activities, 3 subjects" in page
     assert set(result.predictions["true_name"]) == {f"=<b>{label}" for label in y}
     assert "true \\ predicted" in repr(result)
 
