@@ -18,6 +18,10 @@ cleaning:
   body_size: true  # divide each clip by its body size
 baselines: []      # any of knn, perceptron, adaboost, scored beside the SVM
 cache_mb: 256      # memory for features and distances that later folds and trials reuse
+run:               # your own words for the run in MLflow
+  name: null
+  note: null
+  tags: {}         # as in run.tags.camera=left
 
 # MLflow keeps the results, so Hydra gets no output folders of its own.
 hydra:

@@ -15,12 +15,14 @@ from skelexp import __version__
 from skelexp.classifiers.machine import Solutions
 from skelexp.classifiers.members import build_classifier
 from skelexp.classifiers.scaling import Scaler
+from skelexp.code_digest import changed_modules, is_builtin, script_of
 from skelexp.errors import ModelError
 from skelexp.model.confidence import untested_sharpness
 from skelexp.model.integrity import require_consistent
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model
+from skelexp.progress import announce
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Cleaning, Layout
 
@@ -49,6 +51,8 @@ def model_bytes(model: Model) -> bytes:
         "synthetic": model.synthetic,
         "python_labels": model.python_labels,
     }
+    if not is_builtin(kind):
+        header["user_code"] = {**kind.module_digests, **script_of(kind)}
     arrays: dict[str, Any] = {
         "header": np.frombuffer(json.dumps(header, default=np.generic.item).encode(), np.uint8),
         "shift": model.scaler.shift,
@@ -78,6 +82,7 @@ def load_model(path: str | Path) -> Model:
             raise ModelError(
                 f"its format is {header['format']} and this skelexp reads up to {FORMAT}; upgrade skelexp"
             )
+        _require_same_code(header, path)
         model = _assemble(header, arrays)
         require_consistent(model)
         if not model.sharpness:  # from one clip an activity, version 0.1.0 learned no confidence
@@ -127,6 +132,23 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         synthetic=header["synthetic"],
         python_labels=header["python_labels"],
     )
+
+
+def _require_same_code(header: dict[str, Any], path: str | Path) -> None:
+    """Other code would give features that the classifier never saw, and wrong labels with no error."""
+    name = header["representation_class"]
+    kind = _representation_class(name)
+    if is_builtin(kind):
+        return
+    if "user_code" not in header:
+        announce(
+            f"Note: {path} does not record the code of {name}. If that has changed since, train it again."
+        )
+    elif changed := changed_modules(kind, header["user_code"]):
+        raise ModelError(
+            f"the code behind {name} has changed since this model was trained, in: {', '.join(changed)}."
+            " Train it again, or restore that code"
+        )
 
 
 def _representation_class(path: str) -> type[Representation]:

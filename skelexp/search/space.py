@@ -98,9 +98,12 @@ class Search(Options):
         return dict(sorted(dimensions.items()))
 
 
+def as_dimension(entry: Any) -> Dimension:
+    return Dimension.from_settings(entry if isinstance(entry, Mapping) else {"choices": entry})
+
+
 def _dimension(recipe: Recipe, key: str, entry: Any) -> Dimension:
-    entry = entry if isinstance(entry, Mapping) else {"choices": entry}
-    dimension = Dimension.from_settings(entry)
+    dimension = as_dimension(entry)
     if not dimension.choices and not dimension.whole:
         try:
             recipe.changed({key: float(dimension.ends[1])})

@@ -11,10 +11,12 @@ template: |
     skelexp dataset=csv dataset.path=clips.csv          your own recordings
     skelexp -m representation=rad,hjpd,hod representation.bins=5,10,20    every combination
     skelexp -m search=optuna representation=hod search.trials=200         search C, gamma and bins
+    skelexp FOLDER/config.yaml                          repeat a logged run
 
   Subcommands, each with its own --help:
     ui          browse the runs                           skelexp ui
     compare     rank stored runs, and test their gaps     skelexp compare
+    export      write a study for optuna-dashboard        skelexp export
     check       list a data set's clips and problems      skelexp check dataset=course
     show        draw a clip, or a run's mistakes          skelexp show clip.txt
     fetch       download the course data                  skelexp fetch msr_daily
