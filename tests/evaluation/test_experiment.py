@@ -31,7 +31,7 @@ def scrambled(dataset, chosen):
 @pytest.mark.parametrize("name", ["rad", "hjpd", "hod", "bop", "fusion"])
 @pytest.mark.parametrize("scaling", ["auto", "minmax"])
 def test_test_clips_leave_no_trace_in_the_model(demo, name, scaling):
-    recipe = Recipe(builtin_representation(name), SMALL.replace(scaling=scaling))
+    recipe = Recipe(builtin_representation(name), SMALL.replace(scaling=scaling, log2_gamma=[-9, -1, 8]))
     plain, noisy = (
         evaluate(Workbench(d), recipe, Protocol()) for d in (demo, scrambled(demo, lambda c: c.is_test))
     )

@@ -27,6 +27,8 @@ class Fusion(Representation):
     """``conf/representation/fusion.yaml`` explains each setting."""
 
     svm_defaults: ClassVar[Mapping[str, Any]] = {
+        "method": "least_squares",
+        "least_squares": {"log2_ridge": (-9, -9, 1), "log2_gamma": (-3, -1, 2)},
         "scaling": "none",
         "multiclass": "ovr",
         "log2_C": (5, 5, 1),
