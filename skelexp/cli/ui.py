@@ -1,20 +1,20 @@
 """``skelexp ui``"""
 
-import argparse
 from contextlib import suppress
 
+from skelexp.cli.arguments import between, subcommand
 from skelexp.store.connection import open_store
 from skelexp.store.server import HOST, listen, serve
 from skelexp.store.view import runs_page
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="skelexp ui",
-        description=f"Browse this folder's runs in MLflow's UI, on {HOST}.",
-        epilog="example: skelexp ui --port 5050",
+    parser = subcommand(
+        "ui",
+        f"Browse this folder's runs in MLflow's UI, on {HOST}.",
+        "example: skelexp ui --port 5050",
     )
-    parser.add_argument("--port", type=int, help="default: the first free one from 5000")
+    parser.add_argument("--port", type=between(0, 65535), help="default: the first free one from 5000")
     wanted = parser.parse_args(argv).port
     store = open_store(create=False)
     newest = next((run.experiment_id for run in store.runs()), "0")

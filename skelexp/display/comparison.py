@@ -88,4 +88,6 @@ def _label(run: StoredRun, runs: Sequence[StoredRun]) -> str:
     words = [
         f"{key.removeprefix('representation.')}={value}" for key, value in zip(shown, values, strict=True)
     ]
-    return " ".join([run.name.removesuffix(" (synthetic)"), *words])
+    name = run.name.removesuffix(" (synthetic)")
+    named = {word.partition("=")[0] for word in name.split() if "=" in word}
+    return " ".join([name, *(word for word in words if word.partition("=")[0].split(".")[-1] not in named)])

@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from tabulate import tabulate
-
 from skelexp.evaluation.scores import Scores
 from skelexp.skeleton import Dataset
 
@@ -17,6 +15,8 @@ def printable(text: Any) -> str:
 
 def table(rows: Iterable[Sequence[Any]], headers: Sequence[Any]) -> str:
     """Columns of numbers are set to the right, and others to the left."""
+    from tabulate import tabulate  # a single run never needs it, and it is slow to import
+
     cells = [[printable(cell) for cell in row] for row in rows]
     numeric = [
         all(re.fullmatch(r"[-+<\d.e%/]*", cell) for cell in column) for column in zip(*cells, strict=True)

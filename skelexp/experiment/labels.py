@@ -48,11 +48,10 @@ class RunLabels(Options):
 
 def _flat(tags: Mapping[str, Any], prefix: str = "") -> dict[str, str]:
     """Hydra reads the dots in a tag's name as nesting."""
-    flat = {}
+    flat: dict[str, str] = {}
     for key, value in tags.items():
-        flat |= (
-            _flat(value, f"{prefix}{key}.")
-            if isinstance(value, Mapping)
-            else {f"{prefix}{key}": as_typed(value)}
-        )
+        if isinstance(value, Mapping):
+            flat |= _flat(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = as_typed(value)
     return flat

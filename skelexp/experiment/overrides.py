@@ -50,7 +50,7 @@ def _one(word: str) -> str:
         return f"{key}={value}"
     if key in _PATH_KEYS:
         return f"{marked}={_paths(value)}"
-    if key in ("run.name", "run.note"):
+    if key in ("run.name", "run.note") or key.startswith("dataset.columns."):
         return f"{marked}={_text(value)}"
     if key.startswith(_TAG):
         return f"++{key}={_text(value)}"

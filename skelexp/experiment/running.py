@@ -44,8 +44,8 @@ def run(
     With ``log=False`` nothing is written. Overrides that make several jobs give a list of results.
     """
     typed = [os.fspath(word) if isinstance(word, os.PathLike) else word for word in overrides]
-    words, folder = _without_flags(typed)
-    folder = config_dir or folder
+    words, flagged = _without_flags(typed)
+    folder = config_dir or flagged
     if data is None and layout is not None:
         raise ConfigError('layout= is for the arrays in data=. For files, pass "layout=NAME"')
     source = None if data is None else _arrays(data, layout)

@@ -147,7 +147,7 @@ class TrackedStudy:
             record.params |= recipe_params(selection.recipe)
             record.metrics = {"cv_accuracy": selection.accuracy, "n_train": len(train)}
             record.metrics |= grid_metrics(selection.recipe)
-            record.files = training_files(bench, selection.recipe, train)
+            record.files |= training_files(bench, selection.recipe, train)
             record.files |= confusion_files(scores, bench.dataset, "validation clips")
         else:
             record.status, record.tags[ERROR] = "FAILED", trial.error

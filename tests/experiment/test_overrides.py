@@ -26,6 +26,7 @@ def value_of(word):
 )
 def test_a_path_needs_no_quotes(path):
     assert value_of(f"dataset.path={path}") == value_of(f"run.note={path}") == path
+    assert value_of(f"dataset.columns.label={path}") == path
 
 
 def test_any_folder_that_exists_can_be_typed_as_it_is(tmp_path, monkeypatch):
