@@ -15,6 +15,8 @@ TINY = np.float32(1e-9)
 UP = 1
 """The axis that points up in the body's view, as it does for Kinect."""
 
+_GOLDEN = (5**0.5 - 1) / 2
+
 
 @functools.cache
 def directions(axes: int, fine: bool) -> Floats:
@@ -23,6 +25,16 @@ def directions(axes: int, fine: bool) -> Floats:
     used = np.abs(steps).sum(axis=1)
     kept = (used == 1) | (fine & (used == axes))
     return (steps[kept] / np.sqrt(used[kept, None])).astype(np.float32)
+
+
+@functools.cache
+def pairs(count: int, most: int | None = None) -> NDArray[np.intp]:
+    """(2, pairs): each two of ``count`` things once, or a sample of at most ``most`` pairs."""
+    every = np.array(np.triu_indices(count, 1) if count > 1 else ([0], [0]))
+    if most is None or every.shape[1] <= most:
+        return every
+    # Steps of the golden ratio cover a list evenly, and fall in with no pattern in it.
+    return every[:, np.unique((np.arange(most) * _GOLDEN % 1 * every.shape[1]).astype(int))]
 
 
 def lengths(vectors: Floats) -> Floats:
@@ -35,7 +47,10 @@ def unit(vectors: Floats) -> Floats:
 
 def pointing(units: Floats, sharpness: float, *, fine: bool) -> Floats:
     """How nearly each unit vector points in each direction."""
-    return np.exp(sharpness * (directions(units.shape[-2], fine) @ units - 1))
+    codes = directions(units.shape[-2], fine) @ units
+    codes -= 1
+    codes *= sharpness
+    return np.exp(codes, out=codes)
 
 
 def heading(changes: Floats, *, fine: bool, power: float = 1) -> Floats:
@@ -71,16 +86,27 @@ def tempered(series: Floats, floor: float) -> Floats:
 def histogram(values: Floats, low: float, high: float, bins: int, weights: Floats | None = None) -> Floats:
     """(..., steps) -> (..., bins): the mean weight in each bin. A value is shared by the two nearest."""
     places = (values.clip(low, high) - low) * ((bins - 1) / (high - low))
-    # The bins go first, so that each pass below runs over one long stretch of memory.
-    codes = np.abs(places - np.arange(bins, dtype=np.float32).reshape(-1, *[1] * values.ndim))
-    np.subtract(1, codes, out=codes).clip(min=0, out=codes)
-    sums = np.einsum("...s->...", codes) if weights is None else np.einsum("b...s,...s->b...", codes, weights)
-    return np.moveaxis(sums, 0, -1) / values.shape[-1]
+    sums, codes = np.empty((*values.shape[:-1], bins), np.float32), np.empty_like(places)
+    # One bin at a time and in place, which stays in the processor's cache.
+    for number in range(bins):
+        np.abs(np.subtract(places, number, out=codes), out=codes)
+        np.maximum(np.subtract(1, codes, out=codes), 0, out=codes)
+        if weights is not None:
+            codes *= weights
+        sums[..., number] = mean_over_steps(codes)
+    return sums
+
+
+def mean_over_steps(series: Floats) -> Floats:
+    """As ``series.mean(axis=-1)``, which is several times slower along so short an axis."""
+    clips, steps = len(series), series.shape[-1]
+    means = series.reshape(clips, -1, steps) @ np.full(steps, 1 / steps, np.float32)
+    return means.reshape(series.shape[:-1])
 
 
 def rise_and_fall(changes: Floats) -> Floats:
     """(..., steps) -> (..., 2, steps): how much a quantity grows at each step, and how much it shrinks."""
-    return np.stack([changes, -changes], axis=-2).clip(min=0)
+    return np.maximum(np.stack([changes, -changes], axis=-2), 0)
 
 
 def dot(first: Floats, second: Floats) -> Floats:

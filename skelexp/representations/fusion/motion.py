@@ -29,6 +29,10 @@ class Motion:
         """(clips, sides, rows, axes, steps). The second side, if there is one, is the mirror image."""
         return _mixed(rows, self._people[0])
 
+    def glimpse(self, rows: Array) -> Floats:
+        """As ``follow`` at every second step, which will do for poses: they change little between two."""
+        return _mixed(rows, self._halved)
+
     def follow_partner(self, rows: Array) -> Floats:
         return _mixed(rows, self._people[1])
 
@@ -46,15 +50,20 @@ class Motion:
         """(clips, sides, spans, steps)."""
         return lengths(self.follow(self.body.spans))[..., 0, :]
 
-    def phases(self, by_effort: float, bins: int | None = None) -> Floats:
-        """Weights of shape (clips, 1, 1, bins, steps) that cut each clip into overlapping parts.
+    def in_parts(self, series: Floats, by_effort: float, bins: int | None = None) -> Floats:
+        """(clips, ..., steps) -> (clips, ..., bins): means over overlapping parts of each clip.
 
-        At 0 the parts last equally long. At 1 they hold equal movement, so pauses do not count.
+        At ``by_effort=0`` the parts last equally long. At 1 they hold equal movement, so pauses do not count.
         """
         key = by_effort, bins or self.bins
         if key not in self._phases:
             self._phases[key] = _phases(self._effort**by_effort, key[1])
-        return self._phases[key]
+        means = series.reshape(len(series), -1, series.shape[-1]) @ self._phases[key]
+        return means.reshape(*series.shape[:-1], -1)
+
+    @cached_property
+    def _halved(self) -> Floats:
+        return np.ascontiguousarray(self._people[0][..., ::2])
 
     @cached_property
     def _effort(self) -> Floats:
@@ -79,8 +88,9 @@ def _mixed(rows: Array, paths: Floats) -> Floats:
 
 
 def _phases(effort: Floats, bins: int) -> Floats:
+    """Weights of shape (clips, steps, bins)."""
     effort = effort / effort.sum(axis=1, keepdims=True)
     progress = (effort.cumsum(axis=1) - effort / 2) * bins
     middles = np.arange(bins, dtype=np.float32)[:, None] + 0.5
     weights = effort[:, None] * np.exp(-0.5 * np.square((progress[:, None] - middles) / 0.6)) + TINY
-    return (weights / weights.sum(axis=2, keepdims=True))[:, None, None]
+    return (weights / weights.sum(axis=2, keepdims=True)).swapaxes(1, 2)

@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Iterator, Sequence
-from itertools import groupby
 
 import numpy as np
 
@@ -14,17 +13,18 @@ STEPS = 48
 """A clip is resampled to this many steps, or if it is long, each of its pieces is."""
 
 _PIECE_FRAMES = 256  # any more in STEPS steps would blur a stride or a wave away
-_BATCH_PIECES = 16  # small enough to stay in the processor's cache
+_BATCH_PIECES = 24  # small enough to stay in the processor's cache
 _USUAL_FRAME_RATE = 30
 
 # In frames. Enough to fill in a short clip smoothly, and little enough to keep a quick gesture.
 _LEAST_BLUR = 0.45
 
 
-def batches(clips: Sequence[Clip]) -> Iterator[Sequence[Clip]]:
-    """The clips in their order, in runs that get equally many steps."""
-    for pieces, run in groupby(clips, _pieces):
-        alike, size = list(run), max(_BATCH_PIECES // pieces, 1)
+def batches(clips: Sequence[Clip]) -> Iterator[list[int]]:
+    """The clips' places, in groups that get equally many steps."""
+    counts = np.array([_pieces(clip) for clip in clips])
+    for pieces in np.unique(counts):
+        alike, size = np.flatnonzero(counts == pieces).tolist(), max(_BATCH_PIECES // pieces, 1)
         yield from (alike[start : start + size] for start in range(0, len(alike), size))
 
 

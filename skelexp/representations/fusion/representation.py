@@ -77,14 +77,15 @@ class Fusion(Representation):
         """Each clip's vector or, if features are to be ranked, an array from each block."""
         body = _body(layout)
         blocks = self._blocks(body)
-        signals: list[Any] = []
-        for batch in poses.batches(clips):
-            features = list(self._measured(batch, blocks, body))
+        signals: dict[int, Any] = {}
+        for places in poses.batches(clips):
+            features = list(self._measured([clips[place] for place in places], blocks, body))
             if self.features == "all":
-                signals.extend(joined(blocks, features, body))
+                signals.update(zip(places, joined(blocks, features, body), strict=True))
             else:
-                signals.extend(zip(*map(ranking.by_kind, features), strict=True))
-        return signals
+                by_clip = zip(*map(ranking.by_kind, features), strict=True)
+                signals.update(zip(places, by_clip, strict=True))
+        return [signals[place] for place in range(len(clips))]
 
     def learn(self, signals: Sequence[Any], labels: Indices, subjects: Indices) -> State:
         return {} if self.features == "all" else ranking.rank(signals, labels, self.features)

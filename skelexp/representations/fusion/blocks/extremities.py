@@ -2,7 +2,7 @@
 
 from skelexp.representations.fusion.blocks.angles import angle_histograms, cosines
 from skelexp.representations.fusion.blocks.opening import growth
-from skelexp.representations.fusion.compass import Floats, pointing, shares, side_by_side, together, unit
+from skelexp.representations.fusion.compass import Floats, pointing, shares, side_by_side, unit
 from skelexp.representations.fusion.motion import Motion
 from skelexp.skeleton import Array
 
@@ -16,16 +16,17 @@ def extent(links: Array) -> float:
 
 
 def hands(motion: Motion) -> Floats:
-    return _shape(motion, motion.follow(motion.body.hand))
+    return _shape(motion, motion.body.hand)
 
 
 def feet(motion: Motion) -> Floats:
-    return _shape(motion, motion.follow(motion.body.foot))
+    return _shape(motion, motion.body.foot)
 
 
-def _shape(motion: Motion, links: Floats) -> Floats:
+def _shape(motion: Motion, rows: Array) -> Floats:
     """The angles between the links, when those open and close, and which way each link points."""
-    held = angle_histograms(links, _MOST_PAIRS)
+    links = motion.follow(rows)
+    held = angle_histograms(motion.glimpse(rows), _MOST_PAIRS)
     bending = growth(motion, cosines(links, _MOST_PAIRS // 2))
-    directions = together(pointing(unit(links), 4, fine=False), motion.phases(by_effort=0.5))
+    directions = motion.in_parts(pointing(unit(links), 4, fine=False), by_effort=0.5)
     return shares(side_by_side(shares(held, 1), 0.5 * bending, 0.5 * shares(directions, 0.5)), 1)

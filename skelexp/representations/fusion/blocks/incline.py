@@ -7,6 +7,6 @@ from skelexp.representations.fusion.motion import Motion
 
 
 def incline(motion: Motion) -> Floats:
-    links = motion.follow(motion.body.levers_and_limbs)
+    links = motion.glimpse(motion.body.levers_and_limbs)
     from_upright = np.arccos(unit(links)[..., UP, :].clip(-1, 1))
     return np.sqrt(histogram(from_upright, 0, np.pi, 10))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skelexp.representations.fusion.compass import Floats, signed_shares, tempered, together
+from skelexp.representations.fusion.compass import Floats, pairs, signed_shares, tempered, together
 from skelexp.representations.fusion.motion import Motion, change
 
 
@@ -12,5 +12,5 @@ def loops(motion: Motion) -> Floats:
     paths = paths.reshape(*paths.shape[:2], -1, paths.shape[-1])
     paths = tempered(paths - paths.mean(axis=-1, keepdims=True), 1e-3)
     swept = together(paths, change(paths))
-    first, second = np.triu_indices(paths.shape[2], 1)
+    first, second = pairs(paths.shape[2])
     return signed_shares(swept[..., first, second] - swept[..., second, first])

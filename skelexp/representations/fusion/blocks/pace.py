@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skelexp.representations.fusion.compass import Floats, histogram, lengths, together
+from skelexp.representations.fusion.compass import Floats, histogram, lengths
 from skelexp.representations.fusion.motion import Motion
 
 
@@ -15,5 +15,5 @@ def pace(motion: Motion) -> Floats:
 
 def timing(motion: Motion) -> Floats:
     """Each joint's speed in six equal parts of the clip, against its usual speed."""
-    levels = np.log(together(lengths(motion.velocities), motion.phases(by_effort=0, bins=6)) + 1e-3)
+    levels = np.log(motion.in_parts(lengths(motion.velocities), by_effort=0, bins=6) + 1e-3)
     return levels - levels.mean(axis=-1, keepdims=True)

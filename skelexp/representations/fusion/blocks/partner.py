@@ -9,7 +9,6 @@ from skelexp.representations.fusion.compass import (
     lengths,
     pointing,
     rise_and_fall,
-    together,
     unit,
 )
 from skelexp.representations.fusion.motion import Motion, change
@@ -25,13 +24,13 @@ def approach(motion: Motion) -> Floats:
     own = change(motion.follow(motion.body.ends))[:, :, :, None]
     toward = dot(own, unit(_gaps(motion)))
     toward = toward.reshape(*toward.shape[:2], -1, toward.shape[-1])
-    return np.sqrt(together(rise_and_fall(toward), motion.phases(by_effort=0.5)))
+    return np.sqrt(motion.in_parts(rise_and_fall(toward), by_effort=0.5))
 
 
 def facing(motion: Motion) -> Floats:
     """In which direction the other's ends lie, in each part of the clip."""
     gaps = motion.follow_partner(motion.body.ends) - motion.follow(motion.body.root)
-    return np.sqrt(together(pointing(unit(gaps), 5, fine=True), motion.phases(by_effort=0.5)))
+    return np.sqrt(motion.in_parts(pointing(unit(gaps), 5, fine=True), by_effort=0.5))
 
 
 def _gaps(motion: Motion) -> Floats:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from skelexp.representations.fusion.compass import Floats, pointing, together, unit
+from skelexp.representations.fusion.compass import Floats, pointing, unit
 from skelexp.representations.fusion.motion import Motion
 
 
 def posture(motion: Motion) -> Floats:
     bones = pointing(unit(motion.follow(motion.body.bones)), 12, fine=True)
-    return np.sqrt(together(bones, motion.phases(by_effort=1)))
+    return np.sqrt(motion.in_parts(bones, by_effort=1))

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skelexp.representations.fusion.compass import Floats, lengths
+from skelexp.representations.fusion.compass import Floats, lengths, mean_over_steps
 from skelexp.representations.fusion.motion import Motion
 from skelexp.representations.fusion.poses import STEPS
 
@@ -28,7 +28,11 @@ def rhythm(motion: Motion) -> Floats:
     links = motion.follow(motion.body.limbs)
     bands = (links.reshape(*links.shape[:2], -1, STEPS) @ _FILTERS).reshape(*links.shape[:-1], -1)
     # Along each axis, and whatever the direction.
-    swings = np.concatenate([np.abs(bands), lengths(bands)], axis=-2)
-    by_piece = swings.reshape(*swings.shape[:-1], -1, len(_BLURS), STEPS)
-    levels = np.log(by_piece.mean(axis=-1).mean(axis=-2) + _NOISE)
+    swings = np.concatenate([_by_band(np.abs(bands)), _by_band(lengths(bands))], axis=-2)
+    levels = np.log(swings + _NOISE)
     return levels - levels.mean(axis=-1, keepdims=True)
+
+
+def _by_band(sizes: Floats) -> Floats:
+    """(..., pieces x bands x steps) -> (..., bands)."""
+    return mean_over_steps(sizes.reshape(*sizes.shape[:-1], -1, len(_BLURS), STEPS)).mean(axis=-2)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from skelexp.representations.fusion.compass import UP, Floats, signed_shares, tempered, together
+from skelexp.representations.fusion.compass import UP, Floats, pairs, signed_shares, tempered, together
 from skelexp.representations.fusion.motion import Motion, change
 
 
 def synchrony(motion: Motion) -> Floats:
     heights = motion.follow(motion.body.ends)[..., UP, :]
     changes = tempered(change(np.concatenate([motion.distances[:, :, ::2], heights], axis=2)), 1e-4)
-    first, second = np.triu_indices(changes.shape[2], 1)
+    first, second = pairs(changes.shape[2])
     return signed_shares(together(changes, changes)[..., first, second])

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from skelexp.representations.fusion.compass import Floats, dot, rise_and_fall, shares, together, unit
+from skelexp.representations.fusion.compass import Floats, dot, rise_and_fall, shares, unit
 from skelexp.representations.fusion.motion import Motion
 
 _SWINGS = 8
@@ -13,4 +13,4 @@ def thrust(motion: Motion) -> Floats:
     guides = unit(motion.follow(motion.body.levers))
     along = dot(movers[:, :, :, None], guides[:, :, None])
     along = along.reshape(*along.shape[:2], -1, along.shape[-1])
-    return shares(together(rise_and_fall(along), motion.phases(by_effort=0.5, bins=2)), 0.5)
+    return shares(motion.in_parts(rise_and_fall(along), by_effort=0.5, bins=2), 0.5)

@@ -1,6 +1,6 @@
 """How far each joint goes in each direction, in each part of the clip: HOD with soft bins."""
 
-from skelexp.representations.fusion.compass import Floats, heading, shares, together
+from skelexp.representations.fusion.compass import Floats, heading, shares
 from skelexp.representations.fusion.motion import Motion
 
 _POWER = 0.3
@@ -17,4 +17,4 @@ def bearing(motion: Motion) -> Floats:
 
 
 def _histograms(motion: Motion) -> Floats:
-    return together(heading(motion.velocities, fine=True), motion.phases(by_effort=0.5))
+    return motion.in_parts(heading(motion.velocities, fine=True), by_effort=0.5)
