@@ -18,6 +18,7 @@ from skelexp.model.recipe import Recipe
 from skelexp.representations import builtin_representation
 from skelexp.representations.fusion.blocks import BLOCKS, DEFAULT_BLOCKS
 from skelexp.representations.fusion.body import Body
+from skelexp.representations.fusion.explanation import TOPICS
 from skelexp.representations.fusion.joining import MOST_FEATURES
 from skelexp.resources import CONF
 from skelexp.skeleton import Cleaning
@@ -186,6 +187,23 @@ def test_turning_the_body_needs_anatomy():
     assert [fusion.view for fusion in Fusion(view="auto").candidates(Layout.numbered(9))] == ["camera"]
     with pytest.raises(ConfigError, match="left_shoulder"):
         Fusion(view="body").check(Layout.numbered(9))
+
+
+def test_the_explanation_names_the_blocks_in_use():
+    assert sorted(name for words in TOPICS.values() for name in words) == sorted(BLOCKS)
+    text = Fusion(blocks=["pace"], bins=5, features=2000).explanation()
+    assert [line for line in text.splitlines() if line.startswith("- ")] == [
+        "- **Time:** speeds in real time."
+    ]
+    assert "is 5 here" in text
+    assert "2,000" in text
+
+
+def test_by_default_nothing_is_learned_and_clips_lie_about_one_apart(sample):
+    clips, labels = sample
+    signals = Fusion().signals(clips, KINECT)
+    assert Fusion().learn(signals, labels, labels) == {}
+    assert 0.5 < np.square(pdist(signals)).mean() < 2
 
 
 def test_features_need_numpy_only():

@@ -100,8 +100,12 @@ def histogram(values: Floats, low: float, high: float, bins: int, weights: Float
 def mean_over_steps(series: Floats) -> Floats:
     """As ``series.mean(axis=-1)``, which is several times slower along so short an axis."""
     clips, steps = len(series), series.shape[-1]
-    means = series.reshape(clips, -1, steps) @ np.full(steps, 1 / steps, np.float32)
-    return means.reshape(series.shape[:-1])
+    return (series.reshape(clips, -1, steps) @ _equal_weights(steps)).reshape(series.shape[:-1])
+
+
+@functools.lru_cache(maxsize=64)
+def _equal_weights(steps: int) -> Floats:
+    return np.full(steps, 1 / steps, np.float32)
 
 
 def rise_and_fall(changes: Floats) -> Floats:

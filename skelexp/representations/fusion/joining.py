@@ -18,7 +18,7 @@ def joined(blocks: Sequence[Block], features: Sequence[Floats], body: Body) -> F
     parts = []
     for block, sides, share in zip(blocks, features, (weights / weights.sum()).tolist(), strict=True):
         part = folded(either_hand(block, sides), max(int(share * MOST_FEATURES), 1))
-        spread = block.spread if block.has_length_one else block.spread * sides.shape[2]
+        spread = block.spread if block.normed else block.spread * sides.shape[2]
         parts.append(part * (share / spread) ** 0.5)
     return np.hstack(parts)
 

@@ -68,7 +68,7 @@ class Fusion(Representation):
         ]
 
     def explanation(self) -> str:
-        return explained(self.blocks, self.view, self.features)
+        return explained(self.blocks, self.bins, self.view, self.features)
 
     def signals(self, clips: Sequence[Array], layout: Layout) -> Sequence[Any]:
         return self.signals_of([Clip(name="", joints=joints) for joints in clips], layout)

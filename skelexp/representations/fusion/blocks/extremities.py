@@ -2,6 +2,7 @@
 
 from skelexp.representations.fusion.blocks.angles import angle_histograms, cosines
 from skelexp.representations.fusion.blocks.opening import growth
+from skelexp.representations.fusion.body import Body
 from skelexp.representations.fusion.compass import Floats, pointing, shares, side_by_side, unit
 from skelexp.representations.fusion.motion import Motion
 from skelexp.skeleton import Array
@@ -10,9 +11,13 @@ _MOST_PAIRS = 100
 _BONES_OF_A_HAND = 20
 
 
-def extent(links: Array) -> float:
-    """1 for a hand with all its fingers. The first link is the forearm or the shin."""
-    return min(len(links[1:]) / _BONES_OF_A_HAND, 1)
+def hand_extent(body: Body) -> float:
+    """1 for a hand with all its fingers. The first row is the forearm, which does not count."""
+    return min(len(body.hand[1:]) / _BONES_OF_A_HAND, 1)
+
+
+def foot_extent(body: Body) -> float:
+    return min(len(body.foot[1:]) / _BONES_OF_A_HAND, 1)
 
 
 def hands(motion: Motion) -> Floats:
