@@ -120,9 +120,8 @@ def test_distances_between_clips_ignore(sample, fusion, change, tolerance):
 def test_validation_turns_the_body_when_the_camera_moves(demo):
     rng = np.random.default_rng(0)
     clips = [clip.joints @ Rotation.random(random_state=rng).as_matrix() for clip in demo.clips]
-    recognizer = Recognizer(Fusion(view="auto"), KINECT).fit(
-        clips, demo.labels, [clip.subject for clip in demo.clips]
-    )
+    fusion = Fusion(view="auto", blocks=["posture", "travel"])  # both depend on the view
+    recognizer = Recognizer(fusion, KINECT).fit(clips, demo.labels, [clip.subject for clip in demo.clips])
     assert recognizer.model_.recipe.representation.view == "body"
 
 

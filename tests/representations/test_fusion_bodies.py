@@ -139,7 +139,7 @@ def test_the_same_frames_at_another_rate_are_another_speed(walks):
 )
 def test_a_limb_that_is_never_seen_hangs_at_rest(walks, name, parts):
     layout = builtin_layout(name)
-    whole = in_layout(walks[0], name)
+    whole = 1000 * in_layout(walks[0], name)
     lost = [any(part in joint for part in parts) for joint in layout.joints]
     cut = np.where(np.reshape(lost, (-1, 1)), np.nan, whole)
     folded_in = Cleaning(body_size=False).apply(Clip(name="", joints=cut), layout)[0].joints
