@@ -101,7 +101,8 @@ class UserFiles(Source):
             for name, claim in claims_in(
                 [entry.listed for entry in entries], manifests[0].name, setting
             ).items():
-                stated[name] = claim.filled_from(stated.get(name))
+                if certain or name not in stated:
+                    stated[name] = claim.filled_from(stated.get(name))
         paths = None
         if root.is_dir() or not (uncut or any("label" in each.facts for each in recordings)):
             paths = Paths([entry.path for entry in entries], recordings)

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from skelexp.datasets.roles.fields import Field, Kind, same_groups, within
-from skelexp.datasets.roles.paths import PEOPLE, Paths, listed
+from skelexp.datasets.roles.fields import PEOPLE, Field, Kind, same_groups, within
+from skelexp.datasets.roles.paths import Paths, listed
 from skelexp.errors import DataError
 from skelexp.formats.files import side_named
 from skelexp.formats.spelling import subject_key
@@ -139,7 +139,10 @@ class Decision:
             return given
         if given and given.varies and all(given.values):
             keys = given.keys
-            if any(same_groups(each.keys, keys) and not _renames(each, given) for each in paths.fields):
+            telling = [
+                e for e in paths.fields if not e.in_file_name or e.kind not in (Kind.NUMBER, Kind.TAKE)
+            ]
+            if any(same_groups(each.keys, keys) and not _renames(each, given) for each in telling):
                 return given
             of_a_detector = given.column.startswith("class") or not given.column
             for each in paths.fields:
@@ -148,7 +151,8 @@ class Decision:
                 if each.varies and (_renames(each, given) or (evident and not within(keys, each.keys))):
                     raise _disagreement("label", [given, self._from_field("label", paths, each)])
             return given
-        field = paths.label()
+        subjects = self._given("subject")
+        field = paths.label(subjects.keys if subjects and not _is_trackers(subjects) else None)
         found = self._from_field("label", paths, field)
         if given and not (
             field and field.varies and given.setting and not given.varies and all(given.values)
@@ -207,10 +211,8 @@ class Decision:
         raise _disagreement("subject", [given, self._from_field("subject", paths, best)])
 
     def _split(self) -> Claim | None:
-        if self._chosen.split == NO_COLUMN:
-            return None
         given = self._given("split")
-        if given and not given.setting:
+        if given and not given.setting and self._chosen.split != NO_COLUMN:
             return given
         claims = [given] if given else []
         for source in (self._stated, self._columns):
@@ -219,8 +221,11 @@ class Decision:
                     "label"
                 ):
                     claims.append(Claim(sides, f"the column {name}", f"dataset.columns.split={name}"))
-        if self._paths and (folders := self._paths.split()):
-            claims.append(Claim(folders, "the paths", "dataset.pattern with {split} in it"))
+        in_paths = self._paths.split() if self._paths else None
+        from_paths = [Claim(in_paths, "the paths", "dataset.columns.split=none")] if in_paths else []
+        if self._chosen.split == NO_COLUMN:  # it passes over what would be used: a column, or else the paths
+            return next(iter(from_paths), None) if claims or "split" in self._columns else None
+        claims += from_paths
         for other in claims[1:]:
             pairs = set(zip(claims[0].values, other.values, strict=True))
             if any({side_named(a), side_named(b)} == {"train", "test"} for a, b in pairs):

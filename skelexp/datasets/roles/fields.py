@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 from functools import cached_property
 
@@ -18,6 +18,12 @@ _TOKEN = re.compile(
     rf"|(?P<mark>{_MARK})[-_ ]?\d+(?:\+?(?P=mark)\d+)*|(?P<word>[^\W\d_]+)|\d+",
     re.IGNORECASE,
 )
+_HALVES = [
+    r"(.+)[-_. ]+([^-_. ]+)",
+    r"([^-_. ]+)[-_. ]+(.+)",
+    r"([^-_. ]+[-_. ]+[^-_. ]+)[-_. ]+(.+)",
+    r"(.*[a-z])([A-Z][a-z]+)",
+]
 
 
 class Kind(Enum):
@@ -35,6 +41,9 @@ class Kind(Enum):
     """As take1, cam2 or a date."""
     NUMBER = auto()
     WORDS = auto()
+
+
+PEOPLE = (Kind.NAMES, Kind.SUBJECT, Kind.S_NUMBER)
 
 
 def same_groups(first: Sequence[str], second: Sequence[str]) -> bool:
@@ -62,8 +71,8 @@ class Field:
     in_file_name: bool
     whole: bool = True
     """Whether it is all of a folder's or file's name."""
-    numbers: Sequence[str] = field(default=(), repr=False)
-    """For words: each with the number that follows it."""
+    longer: Sequence[str] = ()
+    """For words: each with what follows it, if that may belong to a label, as in wave2 or wave_left."""
 
     @cached_property
     def keys(self) -> list[str]:
@@ -144,18 +153,18 @@ def levels_of(paths: Sequence[str]) -> list[list[str]]:
 
 
 def fields_of(levels: Sequence[Sequence[str]]) -> list[Field]:
-    found = []
-    for level, names in enumerate(levels):
+    found: list[Field] = []
+    for level, names in reversed(list(enumerate(levels))):
         for above in levels[:level]:
             names = _without(names, above)
         in_file_name = level == len(levels) - 1
         whole, parts = Field(names, level, in_file_name), _parts(names, level, in_file_name)
         if len(parts) == 1 and in_file_name:
-            found.append(replace(parts[0], whole=True))
-        elif in_file_name or _is_composite(whole, parts):
-            found += parts
+            found[:0] = [replace(parts[0], whole=True)]
+        elif in_file_name or _is_composite(whole, parts, levels[:level], found):
+            found[:0] = parts
         elif whole.distinct:
-            found.append(whole)
+            found[:0] = [whole]
     return found
 
 
@@ -173,15 +182,29 @@ def _without(names: Sequence[str], folders: Sequence[str]) -> Sequence[str]:
     return [rest[pair] for pair in zip(names, folders, strict=True)]
 
 
-def _is_composite(whole: Field, parts: Sequence[Field]) -> bool:
+def _is_composite(
+    whole: Field, parts: Sequence[Field], above: Sequence[Sequence[str]], below: Sequence[Field]
+) -> bool:
     """Whether a folder's name says several things, as ``ann_day1`` does and ``wave2`` does not."""
-    telling = (Kind.NAMES, Kind.SUBJECT, Kind.S_NUMBER, Kind.SPLIT, Kind.TAKE)
-    return len(parts) > 1 and any(
-        part.kind in telling
-        and part.varies
-        and part.coverage > 0.5
-        and not same_groups(part.keys, whole.keys)
-        for part in parts
+    if len(parts) > 1 and len(whole.distinct) == len(whole.values) > 2:  # a folder for each clip
+        return True
+    parts = [
+        each
+        for each in parts
+        if each.varies and each.coverage > 0.5 and not same_groups(each.keys, whole.keys)
+    ]
+    if any(each.kind in (*PEOPLE, Kind.SPLIT, Kind.TAKE) for each in parts):
+        return True
+    if len(parts) < 2 or not _crossed(parts[0], parts[1]):
+        return False
+    if Kind.NUMBER not in (parts[0].kind, parts[1].kind):
+        return True
+    people_below = any(each.varies and each.kind in (*PEOPLE, Kind.WORDS) for each in below)
+    uppers = (Field(names, level, False) for level, names in enumerate(above))
+    label_above = any(each.varies and each.kind not in (*PEOPLE, Kind.SPLIT) for each in uppers)
+    glued = not re.search(r"[-_. ]", whole.distinct[0])
+    return not people_below and (
+        Kind.ACTIVITY in (parts[0].kind, parts[1].kind) or not (label_above or glued)
     )
 
 
@@ -190,8 +213,15 @@ def _parts(names: Sequence[str], level: int, in_file_name: bool) -> list[Field]:
     parts = []
     for key in dict.fromkeys(key for each in tokens.values() for key in each if not key.endswith("+")):
         values = [tokens[name].get(key, "") for name in names]
-        numbers = [tokens[name].get(f"{key}+", value) for name, value in zip(names, values, strict=True)]
-        part = Field(values, level, in_file_name, whole=False, numbers=numbers)
+        numbered = [tokens[name].get(f"{key}+", value) for name, value in zip(names, values, strict=True)]
+        # Beside walk_p1, the 2 of wave2_p1 belongs to the label. Where all have a number, it counts takes.
+        bare = {value for value, longer in zip(values, numbered, strict=True) if longer == value}
+        own = bare and not any(
+            value in bare for value, more in zip(values, numbered, strict=True) if more != value
+        )
+        part = Field(
+            values, level, in_file_name, whole=False, longer=numbered if own and numbered != values else ()
+        )
         parts += _factors(part) if key.startswith("word") else [part]
     return parts
 
@@ -219,22 +249,24 @@ def _tokens(name: str) -> dict[str, str]:
 
 def _factors(part: Field) -> list[Field]:
     """Words that vary apart from each other are two fields, as in ``sit_down_ann`` and ``ann_sit_down``."""
-    for form in (r"(.+)[-_. ]+([^-_. ]+)", r"([^-_. ]+)[-_. ]+(.+)", r"(.*[a-z])([A-Z][a-z]+)"):
+    options = []
+    for form in _HALVES:
         halves = {value: re.fullmatch(form, value) for value in part.distinct}
-        if not halves or not all(halves.values()):
-            continue
-        first, second = (
-            replace(
-                part,
-                values=[half[n] if (half := halves.get(value)) else "" for value in part.values],
-                numbers=(),
-            )
-            for n in (1, 2)
-        )
-        kinds = {first.kind, second.kind}
-        if Kind.NAMES in kinds and kinds & {Kind.ACTIVITY, Kind.CONDITION, Kind.QUALITY, Kind.TAKE}:
-            return [*_factors(first), *_factors(second)]
-        crossed = recurs_across(first.keys, second.keys) and recurs_across(second.keys, first.keys)
-        if crossed and not kinds & {Kind.CONDITION, Kind.QUALITY}:  # wave_left is a label of its own
-            return [*_factors(first), *_factors(second)]
-    return [part]
+        if halves and all(halves.values()):
+            rows = [half.groups() if (half := halves.get(value)) else ("", "") for value in part.values]
+            first, second = (replace(part, values=values, longer=()) for values in zip(*rows, strict=True))
+            kinds = {first.kind, second.kind}
+            named = Kind.NAMES in kinds and kinds & {Kind.ACTIVITY, Kind.CONDITION, Kind.QUALITY, Kind.TAKE}
+            if named or _crossed(first, second):
+                options.append((first, second))
+    if not options:
+        return [part]
+    first, second = min(options, key=lambda halves: len(halves[0].distinct) * len(halves[1].distinct))
+    leading = _factors(first)
+    if len(leading) == 1 and second.kind in (Kind.CONDITION, Kind.QUALITY):
+        leading = [replace(first, longer=part.values)]
+    return [*leading, *_factors(second)]
+
+
+def _crossed(first: Field, second: Field) -> bool:
+    return recurs_across(first.keys, second.keys) and recurs_across(second.keys, first.keys)

@@ -1,10 +1,12 @@
 """Which parts of the paths are labels and subjects. It is judged on all paths at once, and never guessed."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from skelexp.datasets.roles.fields import (
+    PEOPLE,
     Field,
     Kind,
     fields_of,
@@ -19,7 +21,6 @@ from skelexp.formats.files import side_named
 from skelexp.skeleton import Array, Recording, lost_joints, natural_order
 from skelexp.wording import some
 
-PEOPLE = (Kind.NAMES, Kind.SUBJECT, Kind.S_NUMBER)
 _UNCLEAR = (Kind.WORDS, Kind.NUMBER, Kind.QUALITY, Kind.CONDITION)
 
 Roles = Mapping[str, Field | None]
@@ -34,6 +35,7 @@ class Paths:
         self._paths, self._recordings = paths, recordings
         self._levels = levels_of(paths)
         self.fields = fields_of(self._levels)
+        self._known_subject: Field | None = None
 
     def setting(self, **roles: Field | None) -> str:
         pattern = pattern_for(self._levels, roles)
@@ -62,8 +64,24 @@ class Paths:
                 facts.setdefault(each.take or "session", each.values)
         return facts
 
-    def label(self) -> Field | None:
-        fields = [each for each in self.fields if each.coverage > 0.5]
+    def label(self, subjects: Sequence[str] | None) -> Field | None:
+        """``subjects`` are those that a column or manifest gives."""
+        varying = (each for each in self.fields if each.varies and each.kind is not Kind.ACTIVITY)
+        self._known_subject = next(
+            (each for each in varying if subjects and same_groups(each.keys, subjects)), None
+        )
+        found = self._label_field()
+        if not found or not found.longer:
+            return found
+        place, longer = self.fields.index(found), replace(found, values=found.longer, longer=())
+        after = [each.kind for each in self.fields[place + 1 :]]
+        if found.in_file_name and Kind.NUMBER not in after[:1] and not set(PEOPLE) & set(after):
+            raise self.undecided([{"label": each, "subject": self._named()} for each in (found, longer)])
+        self.fields[place] = longer
+        return longer
+
+    def _label_field(self) -> Field | None:
+        fields = [each for each in self.fields if each.coverage > 0.5 and each is not self._known_subject]
         # A name that no two files share is the clip's own.
         varying = [e for e in fields if e.varies and not (e.in_file_name and len(set(e.keys)) == len(e.keys))]
         folders = [each for each in varying if not each.in_file_name]
@@ -91,7 +109,7 @@ class Paths:
         folders = [each for each in activities if not each.in_file_name]
         if not folders:  # ADL/walking_1 is filed by its label, and ann/walking_1 by its subject
             above = [each for each in unclear if within(activities[0].keys, each.keys)]
-            return above[-1] if above else _with_own_numbers(activities[0])
+            return above[-1] if above else activities[0]
         if rivals := [each for each in folders if not within(folders[-1].keys, each.keys)]:
             raise self.undecided(
                 [{"label": each, "subject": self._named()} for each in (*rivals, folders[-1])]
@@ -112,7 +130,7 @@ class Paths:
             while len(fields) > (1 if named else 2) and fields[-1].kind is Kind.NUMBER:
                 fields = fields[:-1]
         if len(fields) == 1:
-            return _with_own_numbers(fields[0])
+            return fields[0]
         first, second = fields[:2]
         # LABEL/SUBJECT is the documented order. It stands unless the movements speak for the other.
         in_order = (
@@ -123,21 +141,15 @@ class Paths:
         )
         if in_order and (first.kind is Kind.QUALITY or not self._moves_by(second, first)):
             return first
-        readings: list[Roles] = [
-            {"label": label, "subject": subject}
-            for label in fields
-            for subject in (
-                [named] if named else [each for each in fields if each.kind in (Kind.WORDS, Kind.NUMBER)]
-            )
-            if subject is not label
-        ]
-        if not named:
-            readings += [{"label": first, "subject": None}]
-        raise self.undecided(readings)
+        subjects: list[Field | None] = [named] if named else []
+        if not named or (named.kind is Kind.S_NUMBER and not self._known_subject):
+            subjects += [each for each in fields if each.kind in (Kind.WORDS, Kind.NUMBER)]
+        readings = [{"label": a, "subject": b} for a in fields for b in subjects if a is not b]
+        raise self.undecided(readings if named else [*readings, {"label": first, "subject": None}])
 
     def _named(self) -> Field | None:
         people = [each for each in self.fields if each.kind in PEOPLE and each.varies]
-        return min(people, key=lambda each: PEOPLE.index(each.kind), default=None)
+        return self._known_subject or min(people, key=lambda each: PEOPLE.index(each.kind), default=None)
 
     def _moves_by(self, suspect: Field, label: Field) -> bool:
         """Whether clips that share the ``suspect`` move about as alike as those that share the ``label``."""
@@ -160,23 +172,13 @@ class Paths:
         ]
         people.sort(key=lambda each: (PEOPLE.index(each.kind), each.in_file_name))
         others = [each for each in fields if each.coverage > 0.5 and not same_groups(each.keys, labels)]
-        unlabelled = not any(labels)
-        in_file_names = sum(each.in_file_name for each in others if each.kind in (Kind.NUMBER, Kind.TAKE))
-        possible = []
-        for each in others:
-            recurs = (unlabelled and len(set(each.keys)) < len(labels)) or recurs_across(each.keys, labels)
-            if not each.in_file_name and each.kind in (Kind.WORDS, Kind.NUMBER):
-                # A numbered folder for each clip is no person, and nor is one that gathers labels.
-                own_folder = 2 * len(set(each.keys)) > len(labels) and any(
-                    map(str.isdecimal, each.distinct[0])
-                )
-                gathers = not unlabelled and len(set(labels)) > 1 and within(labels, each.keys)
-                if (recurs or not own_folder) and not gathers:
-                    possible.append(each)
-            elif (recurs and each.kind is Kind.WORDS) or (
-                recurs and each.kind is Kind.NUMBER and in_file_names > 1 and not people and not possible
-            ):
-                possible.append(each)
+        possible = [each for each in others if _may_be_people(each, labels)]
+        if not people and not possible:
+            # In 07_2 or 07_left, 07 may be a person. A number that stands last and alone counts takes.
+            in_names = [each for each in others if each.in_file_name]
+            counters = [each for each in in_names if each.kind in (Kind.NUMBER, Kind.TAKE)]
+            numbers = [each for each in counters if each.kind is Kind.NUMBER and _recurs(each, labels)]
+            possible = numbers if counters != in_names[-1:] else []
         found: list[Field] = []
         for each in (*people, *possible):
             if not any(same_groups(each.keys, other.keys) for other in found):
@@ -189,7 +191,8 @@ class Paths:
         best, *others = candidates
         rivals = [each for each in others if not _outranks(best, each, labels)]
         below_label = label or any(same_groups(each.keys, labels) for each in self.fields) or not any(labels)
-        doubtful = best.kind not in PEOPLE and not (best.whole and below_label)
+        plain = best.whole or (best.kind is Kind.WORDS and not best.in_file_name)
+        doubtful = best.kind not in PEOPLE and not (plain and below_label)
         if rivals or doubtful:
             subjects = [best, *rivals, None] if doubtful else [best, *rivals]
             raise self.undecided([{"label": label, "subject": each} for each in subjects])
@@ -207,7 +210,7 @@ class Paths:
 
     def undecided(self, readings: Sequence[Roles]) -> DataError:
         lines = []
-        for roles in readings[:6]:
+        for roles in readings[:8]:
             said = [f"the {role}s are {listed(each.values, 4)}" for role, each in roles.items() if each]
             if not roles["subject"]:
                 said.append("the paths name no subjects")
@@ -215,6 +218,21 @@ class Paths:
         return DataError(
             "\n".join([f"paths such as {self._paths[0]} can be read in several ways. Add", *lines])
         )
+
+
+def _recurs(field: Field, labels: Sequence[str]) -> bool:
+    return recurs_across(field.keys, labels) if any(labels) else len(set(field.keys)) < len(labels)
+
+
+def _may_be_people(field: Field, labels: Sequence[str]) -> bool:
+    """Of a field whose words do not say what it is."""
+    if field.in_file_name:
+        return field.kind is Kind.WORDS and _recurs(field, labels)
+    if field.kind not in (Kind.WORDS, Kind.NUMBER):
+        return False
+    numbers_clips = 2 * len(set(field.keys)) > len(labels) and any(map(str.isdecimal, field.distinct[0]))
+    gathers_labels = len(set(labels)) > 1 and within(labels, field.keys)
+    return (_recurs(field, labels) or not numbers_clips) and not gathers_labels
 
 
 def _outranks(best: Field, rival: Field, labels: Sequence[str]) -> bool:
@@ -234,15 +252,6 @@ def _outranks(best: Field, rival: Field, labels: Sequence[str]) -> bool:
         and rival.level > best.level
         and (rival.kind is Kind.NUMBER or rival.in_file_name)
     )
-
-
-def _with_own_numbers(label: Field) -> Field:
-    """Beside walk_p1, the 2 of wave2_p1 belongs to the label. Where all have a number, it counts takes."""
-    numbered = {value for value, longer in zip(label.values, label.numbers, strict=False) if longer != value}
-    bare = {value for value, longer in zip(label.values, label.numbers, strict=False) if longer == value}
-    if numbered and bare and not numbered & bare:
-        return Field(label.numbers, label.level, label.in_file_name, label.whole)
-    return label
 
 
 @np.errstate(all="ignore")

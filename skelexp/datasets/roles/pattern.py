@@ -4,12 +4,15 @@ import re
 from collections.abc import Mapping, Sequence
 
 from skelexp.datasets.roles.fields import Field
+from skelexp.datasets.roles.words import SUBJECT_MARKS
 from skelexp.errors import ConfigError
 from skelexp.formats.files import side_named
 from skelexp.formats.registry import suffixes
 
 _OTHERS = "split|quality|camera|session|trial|fold"
 _FIELD = re.compile(rf"(\{{?label\}}?|\{{?subject\}}?|\{{(?:{_OTHERS})\}}|\*)")
+_MARKS = "|".join(sorted(SUBJECT_MARKS | {"exercise", "gesture", "class"}))
+_MARKED = rf"(?:{_MARKS})[-_ ]\d+"  # subject_1 is one name
 _WHOLE_WORD = r"(?:(?<!\d)(?![^\W\d_])|(?<=\d)(?!\d))"
 
 
@@ -33,7 +36,7 @@ def compile_pattern(pattern: str, *, long_labels: bool = False) -> re.Pattern[st
             body += "[^/]*"
         else:
             name = part.strip("{}")
-            body += f"(?P<{name}>[^/]+{'' if long_labels and name == 'label' else '?'})"
+            body += f"(?P<{name}>{_MARKED}|[^/]+{'' if long_labels and name == 'label' else '?'})"
             if not parts[place + 1] and place + 2 < len(parts):  # nothing marks its end, as in subject*
                 body += _WHOLE_WORD
     return re.compile(f"(?:.*/)?{body}", re.IGNORECASE)

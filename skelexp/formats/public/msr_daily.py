@@ -31,4 +31,4 @@ def read(path: Path) -> list[Recording]:
     return [kinect_recording(path, values[..., :3], confidences=values[..., 3].copy())]
 
 
-FORMAT = text_format("MSR Daily Activity 3D", 2, read)
+FORMAT = text_format("MSR Daily Activity 3D", 2, read, also=lambda _, rows: rows[0][1] == "20")

@@ -33,4 +33,9 @@ def read(path: Path) -> list[Recording]:
     return [kinect_recording(path, points, layout=layout, confidences=confidences, tracks=list(people))]
 
 
-FORMAT = text_format("NTU RGB+D", 1, read, ".skeleton")
+def _has_bodies(path: Path, rows: list[list[str]]) -> bool:
+    """As against any list of numbers."""
+    return path.suffix.lower() == ".skeleton" or any(len(row) > 9 for row in rows) or rows[-1] == ["0"]
+
+
+FORMAT = text_format("NTU RGB+D", 1, read, ".skeleton", also=_has_bodies)

@@ -12,7 +12,7 @@ from typing import Any
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.files import first_lines, stem_of
-from skelexp.formats.rows import cells_of, is_heading
+from skelexp.formats.rows import cells_of, is_heading, is_number
 from skelexp.formats.table.header import has_header
 from skelexp.skeleton import Array, Recording
 from skelexp.skeleton.builtin import builtin_layout
@@ -38,7 +38,7 @@ def _first_rows(start: bytes) -> list[list[str]]:
     rows = []
     for text in first_lines(start):
         with suppress(DataError):
-            if (cells := cells_of(text)) and not is_heading(cells[:8]):
+            if (cells := cells_of(text)) and (is_number(cells[0]) or (rows and not is_heading(cells[:8]))):
                 rows.append(cells if cells[-1] or len(cells) == 5 else cells[:-1])
             if len(rows) == 9:
                 break
