@@ -36,7 +36,7 @@ def assert_same_features(dataset, name, axes, folder):
         clips.append(replace(clip, joints=joints, frame_ids=None, times=np.arange(len(joints)) / RATE))
     read = UserFiles(path=str(folder), fps=RATE).load()
     assert not read.problems and read.layout.name == dataset.layout.name
-    found = sorted(read.clips, key=lambda clip: clip.name[-3:])
+    found = sorted(read.clips, key=lambda clip: clip.name.partition("take")[2])
     assert [read.class_names[c.label] for c in found] == [dataset.class_names[c.label] for c in clips]
     ours, expected = features(found, read.layout), features(clips, dataset.layout)
     assert np.linalg.norm(ours - expected) < 1e-3 * np.linalg.norm(expected - expected.mean(axis=0))
