@@ -75,7 +75,8 @@ def frame_files(path: Path, suffix: str, fits: Callable[[Path, bytes], bool]) ->
             if series.numbers[place] == series.numbers[place - 1]:
                 twins = " and ".join(series.members[place - 1 : place + 1])
                 raise DataError(f"{path}: {twins} are both frame {series.numbers[place]}")
-        source = path / series.name if len(found) > 1 and series.name else path
+        name = series.name if len(series.members) > 1 else Path(series.members[0]).stem
+        source = path / name if len(found) > 1 and name else path
         files = [folder + name for name in series.members]
         videos.append(FrameFiles(source.name or source.resolve().name, source, files, series.numbers))
     return videos
