@@ -17,3 +17,5 @@ joint_subjects: false  # whether a subject such as s01s02 is two people
 fps: null              # the frame rate of files that have no times
 picture_size: null     # as in [1920,1080], for coordinates in fractions of the picture
 seed: ${seed}          # for the demo
+joints: null  # keep only these, as in [head,left_wrist,right_wrist]
+axes: null  # 2 leaves out the depth

@@ -1,22 +1,26 @@
 """``skelexp predict``"""
 
 import argparse
+import re
 from collections.abc import Iterator
-from functools import cache, partial
+from functools import cache
+from itertools import tee
 from pathlib import Path
 from types import ModuleType
 
 from skelexp import user_code
+from skelexp.cli.arguments import between, subcommand
 from skelexp.cli.output import write_output
-from skelexp.display.labels import SYNTHETIC, Row, by_recording, print_rows
+from skelexp.display.labels import SYNTHETIC, Row, accuracy_line, by_recording, print_rows
 from skelexp.display.terminal import percent, printable
 from skelexp.errors import ConfigError, DataError, describe
-from skelexp.experiment.labelling import Labeller, clip_rows, file_rows, stream_rows, timeline_rows
-from skelexp.experiment.suiting import recordings_at
+from skelexp.experiment.labelling import Labeller, stream_rows
 from skelexp.formats.table.stream import ORIGIN, Stream
 from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.model.trained import Model
 from skelexp.progress import announce
+from skelexp.skeleton import Layout
+from skelexp.skeleton.builtin import builtin_layout
 from skelexp.store.runs import find_run, is_run_reference
 from skelexp.timeline.live import DELAY
 from skelexp.timeline.windows import STEP, THRESHOLD
@@ -27,39 +31,46 @@ _EXAMPLES = """examples:
   skelexp predict 3fa9c1d2 session.csv --timeline --draw session.png
   tracker | skelexp predict model.npz - --format json"""
 
-_MOST_DRAWN, _MOST_DELAY = 20, 10_000
+_MOST_DRAWN = 20
 
 
 def main(argv: list[str]) -> int:
     arguments = _parse(argv)
     import_modules(arguments.modules)
     model = load_model(_model_path(arguments.model))
+    report = print if arguments.format == "table" else announce
     if model.synthetic:
-        (print if arguments.format == "table" else announce)(SYNTHETIC)
+        report(SYNTHETIC)
     if arguments.files == ["-"]:
         print_rows(_stream_rows(model, arguments.delay, arguments.threshold), arguments.format, live=True)
         return 0
-    label = partial(timeline_rows, threshold=arguments.threshold) if arguments.timeline else clip_rows
-    failed: list[Path] = []
-    files = [file for name in arguments.files for file in recordings_at(Path(name))]
-    rows = _file_rows(model, files, label, failed)
+
+    errors = []
+
+    def complain(error: DataError) -> None:
+        announce(f"error: {printable(error)}")
+        errors.append(error)
+
+    say = cache(lambda note: announce(printable(note)))
+    labeller = Labeller(model, say, complain, arguments.layout, arguments.picture_size)
+    files = labeller.find(map(Path, arguments.files))
     if arguments.draw:
         _require_few(len(files))
-        kept = list(rows)
-        print_rows(kept, arguments.format)
-        _draw(kept, arguments.draw, arguments.force)
-    else:
-        print_rows(rows, arguments.format)
-    return 1 if failed else 0
+    rows, again = tee(
+        labeller.timeline_rows(files, arguments.threshold)
+        if arguments.timeline
+        else labeller.clip_rows(files)
+    )
+    print_rows(rows, arguments.format)
+    if arguments.draw:
+        _draw(list(again), arguments.draw, arguments.force)
+    elif accuracy := accuracy_line(again, model.class_names.values()):
+        report(accuracy)
+    return 1 if errors else 0
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(
-        prog="skelexp predict",
-        description="Label clips, long recordings or a live stream with a trained model.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    parser = subcommand("predict", "Label clips, long recordings or a live stream with a model.", _EXAMPLES)
     add = parser.add_argument
     add("model", metavar="MODEL", help="a model file, a run's id, or `best` by validation accuracy")
     add("files", nargs="+", metavar="FILE", help="a recording, a folder of them, or - for a live stream")
@@ -69,11 +80,23 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("--force", action="store_true", help="replace the picture")
     add(
         "--threshold",
-        type=float,
+        type=between(0.0, 1.0),
         metavar="X",
         help=f"0 to 1; higher says none more often (default: {THRESHOLD})",
     )
-    add("--delay", type=int, metavar="FRAMES", help=f"how far labels lag a stream (default: {DELAY})")
+    add(
+        "--delay",
+        type=between(0, 10_000),
+        metavar="FRAMES",
+        help=f"how far labels lag a stream (default: {DELAY})",
+    )
+    add("--layout", type=_layout, metavar="NAME", help="the built-in layout of files' numbered joints")
+    add(
+        "--picture-size",
+        type=_picture_size,
+        metavar="WxH",
+        help="as in 1920x1080, for files in fractions of a picture",
+    )
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)
     streaming = "-" in arguments.files
@@ -85,17 +108,28 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         parser.error("--threshold is for --timeline and streams")
     if streaming and (len(arguments.files) > 1 or arguments.draw):
         parser.error("a stream (-) goes with no other file, and cannot be drawn")
+    if streaming and (arguments.layout or arguments.picture_size):
+        parser.error("--layout and --picture-size are for files")
     if arguments.delay is None:
         arguments.delay = DELAY
     elif not streaming:
         parser.error("--delay is for a stream (-)")
-    if not 0 <= arguments.delay <= _MOST_DELAY:
-        parser.error(f"--delay must be from 0 to {_MOST_DELAY}")
-    if not 0 <= arguments.threshold <= 1:
-        parser.error("--threshold must be from 0 to 1")
     if arguments.draw and arguments.draw.suffix.lower() not in (".png", ".svg", ".pdf"):
         parser.error("--draw must end in .png, .svg or .pdf")
     return arguments
+
+
+def _layout(name: str) -> Layout:
+    try:
+        return builtin_layout(name)
+    except ConfigError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
+
+
+def _picture_size(text: str) -> tuple[float, float]:
+    if not (size := re.fullmatch(r"([1-9]\d{0,4})[x:,]([1-9]\d{0,4})", text.lower())):
+        raise argparse.ArgumentTypeError(f"must be a width and height, as in 1920x1080, not {text}")
+    return float(size[1]), float(size[2])
 
 
 def add_import_option(parser: argparse.ArgumentParser) -> None:
@@ -135,17 +169,6 @@ def _model_path(reference: str) -> Path:
         )
     )
     return run.path(MODEL_FILE)
-
-
-def _file_rows(model: Model, files: list[Path], label: Labeller, failed: list[Path]) -> Iterator[Row]:
-    """A bad file is reported and added to ``failed``; the others are still labelled."""
-    note_once = cache(lambda note: announce(printable(note)))
-    for path in files:
-        try:
-            yield from file_rows(model, path, label, note_once)
-        except DataError as error:
-            announce(f"error: {printable(error)}")
-            failed.append(path)
 
 
 def _stream_rows(model: Model, delay: int, threshold: float) -> Iterator[Row]:

@@ -41,15 +41,18 @@ class Auto(UserFiles):
             return dataclasses.replace(dataset, notes=[note])
         return dataset
 
+    def demo(self) -> Demo:
+        return Demo(seed=self.seed, fps=self.fps, joints=self.joints, axes=self.axes)
+
     def resolved(self) -> Source:
         """The public set that the files belong to, the demo, or this one for the user's own files."""
         if self.manifest or self.pattern or any(self.columns.values()):
             return self
-        shared = {"path": self.path, "fps": self.fps}
+        shared = {"path": self.path, "fps": self.fps, "joints": self.joints, "axes": self.axes}
         # Someone who names a folder wants its data, never the demo.
         if not self.path:
             present = course.Course(path=None).is_present()
-            return course.Course.from_settings(shared) if present else Demo(seed=self.seed, fps=self.fps)
+            return course.Course.from_settings(shared) if present else self.demo()
         if not self.location.exists():
             raise DataError(
                 f"{self.location}: no such folder or file. Say where the data is with dataset.path="

@@ -55,6 +55,13 @@ def catalog_of(path: Path) -> Catalog | None:
     return _CATALOGS.get(found.name) if found else None
 
 
+def published_label(path: Path, recording: Recording) -> str | None:
+    """The activity's name, where a public set's file or its name gives one."""
+    if not (catalog := catalog_of(path)):
+        return None
+    return catalog.activities.get(_identified(recording.person(0), recording, path, catalog).label)
+
+
 def _published(path: Path, recordings: Sequence[Recording], catalog: Catalog, people: People) -> Dataset:
     reading = Reading(people=people)
     reading.clips = [_identified(reading.chosen_people(each), each, path, catalog) for each in recordings]

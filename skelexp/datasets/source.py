@@ -2,6 +2,7 @@
 
 import dataclasses
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, ClassVar
@@ -13,6 +14,8 @@ from skelexp.errors import ConfigError, DataError
 from skelexp.options import Between, Options
 from skelexp.skeleton import Array, Clip, Dataset, Layout
 from skelexp.skeleton.builtin import builtin_layouts
+from skelexp.skeleton.conversion import narrowed
+from skelexp.skeleton.mixed_axes import in_one_set_of_axes
 
 
 def data_folder() -> Path:
@@ -43,6 +46,10 @@ class Source(Options):
     """A folder or file. By default ``$SKELEXP_DATA``, or else ``./data``."""
     fps: Annotated[float, Between(0.01, 10_000)] | None = None
     """The frame rate of files that have no times."""
+    joints: Sequence[str] | None = None
+    """Only these joints are kept, for a model that also serves files that have no others."""
+    axes: Annotated[int, Between(2, 3)] | None = None
+    """2 leaves out the depth, for a model that also serves 2D files."""
 
     @property
     def location(self) -> Path:
@@ -51,9 +58,15 @@ class Source(Options):
     def load(self, layout: Layout | None = None) -> Dataset:
         """Read every clip. What cannot be read is listed in ``problems``; no data at all is a DataError."""
         dataset = with_layout(self.read(), layout)
-        return (
-            dataclasses.replace(dataset, clips=list(map(self._timed, dataset.clips))) if self.fps else dataset
-        )
+        if self.fps:
+            dataset = dataclasses.replace(dataset, clips=list(map(self._timed, dataset.clips)))
+        return self.finished(dataset)
+
+    def finished(self, dataset: Dataset) -> Dataset:
+        """With one upward axis, and in the joints and axes of the settings."""
+        if not dataset.credit and not dataset.synthetic:  # a published set comes from one sensor
+            dataset = in_one_set_of_axes(dataset)
+        return narrowed(dataset, self.joints, self.axes)
 
     def seconds(self, frame_ids: NDArray[np.int64] | None, frames: int) -> Array | None:
         """The frames' times by ``fps``. Frames count from 0 or from 1."""

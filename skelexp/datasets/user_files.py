@@ -70,7 +70,8 @@ class UserFiles(Source):
         name = tidy(root.resolve().name if root.is_dir() else stem_of(root))
         all_csv = all(each.source.lower().endswith((".csv", ".tsv")) for each in recordings)
         prefix = "csv" if all_csv or self.name == "csv" else "files"
-        return labelled_dataset(f"{prefix}-{name}", root, recordings, reading, layout, people=self.people)
+        dataset = labelled_dataset(f"{prefix}-{name}", root, recordings, reading, layout, people=self.people)
+        return self.finished(dataset)
 
     def recordings(self, reading: Reading, *, uncut: bool = False) -> list[Recording]:
         """Whole recordings with all their people, and their label, subject and split among their ``facts``.

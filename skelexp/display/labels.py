@@ -2,12 +2,13 @@
 
 import json
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from itertools import chain
 from typing import Any
 
 from skelexp.display.sheets import csv_bytes
 from skelexp.display.terminal import percent, printable, table
+from skelexp.wording import counted, some
 
 SYNTHETIC = "This model was trained on synthetic demo data: its labels say nothing of real recordings."
 
@@ -16,14 +17,16 @@ Row = Mapping[str, Any]
 
 def print_rows(rows: Iterable[Row], form: str, *, live: bool = False) -> None:
     """``live`` rows are printed as they come, also in a table."""
-    rows = iter(rows)
-    if (first := next(rows, None)) is None:
+    coming = iter(rows)
+    if (first := next(coming, None)) is None:
         return
-    rows = chain([first], rows)
+    rows = chain([first], coming)
     if form == "json":
         lines: Iterable[str] = map(json.dumps, rows)
     elif form == "csv":
-        records = chain[Iterable[Any]]([first.keys()], (row.values() for row in rows))
+        rows = rows if live else list(rows)
+        columns = list(first) if live else _columns(rows)
+        records = chain([columns], ([row.get(name) for name in columns] for row in rows))
         lines = (csv_bytes([record]).decode(errors="replace")[:-1] for record in records)
     else:
         lines = _live_table(rows) if live else [_table(list(rows))]
@@ -36,8 +39,35 @@ def by_recording(rows: Iterable[Row]) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     for row in rows:
         title = row["file"] + ("" if row["clip"].lower() in row["file"].lower() else f": {row['clip']}")
+        if "track" in row:
+            title += f", track {row['track']}"
         groups.setdefault(title, []).append(row)
     return groups
+
+
+def accuracy_line(rows: Iterable[Row], taught: Collection[str]) -> str | None:
+    """For the rows whose file gives the truth."""
+    known = [row for row in rows if "truth" in row]
+    judged = [row for row in known if row["truth"] in taught]
+    sentences = []
+    if judged:
+        right = sum(row["label"] == row["truth"] for row in judged)
+        clips = counted(len(judged), "labelled clip")
+        sentences.append(f"Accuracy {percent(right / len(judged))} ({right:,} of {clips}).")
+    if others := [row["truth"] for row in known if row["truth"] not in taught]:
+        clips, names = counted(len(others), "clip"), some(dict.fromkeys(others))
+        sentences.append(f"Not counted: {clips} of activities that the model was not taught ({names}).")
+    return printable(" ".join(sentences)) or None
+
+
+def _columns(rows: Iterable[Row]) -> list[str]:
+    """Only some rows have a track or a truth."""
+    columns: list[str] = []
+    for names in dict.fromkeys(tuple(row) for row in rows):
+        for place, name in enumerate(names):
+            if name not in columns:
+                columns.insert(columns.index(names[place - 1]) + 1 if place else 0, name)
+    return columns
 
 
 def _confidence(row: Row) -> str:
@@ -47,8 +77,8 @@ def _confidence(row: Row) -> str:
 def _table(rows: list[Row]) -> str:
     several_in_a_file = len({row["file"] for row in rows}) < len({(row["file"], row["clip"]) for row in rows})
     hidden = {"number", "confidence", "synthetic"} | (set() if several_in_a_file else {"clip"})
-    shown = [name for name in rows[0] if name not in hidden]
-    cells = [[*(row[name] for name in shown), _confidence(row)] for row in rows]
+    shown = [name for name in _columns(rows) if name not in hidden]
+    cells = [[*(row.get(name, "") for name in shown), _confidence(row)] for row in rows]
     return table(cells, [*(name.replace("_", " ") for name in shown), "confidence"])
 
 

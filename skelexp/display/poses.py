@@ -9,6 +9,7 @@ from PIL import Image, ImageDraw
 
 from skelexp.display.heatmap import font
 from skelexp.skeleton import Array, Layout, joint_key
+from skelexp.skeleton.names import side_and_part
 
 MAX_ANIMATION_FRAMES = 300
 
@@ -31,7 +32,8 @@ class Figure:
 
 def strips_png(seen: Sequence[Figure], poses: int = 8) -> bytes:
     """A row for each figure, of poses evenly spaced in time."""
-    cell = (150, 200)
+    sizes = [np.median(np.ptp(figure.points, axis=1), axis=0) for figure in seen]
+    cell = (240 if any(width > height for width, height in sizes) else 150, 200)
     row_height = _TITLE + cell[1] + _CAPTION
     picture = Image.new("RGB", (max(cell[0] * poses, 600), row_height * len(seen)), "white")
     for row, figure in enumerate(seen):
@@ -88,22 +90,32 @@ def _heading(picture: Image.Image, title: str, top: int) -> None:
     draw.text((_MARGIN, top + 4), title, "black", font(14))
 
 
-def _colour(name: str) -> str:
-    return _COLOURS[
-        next((side for side in ("left", "right") if joint_key(str(name)).startswith(side)), "middle")
-    ]
+def _colour(*names: str) -> str:
+    """Of a joint, or of a bone by its ends."""
+    sides = [side_and_part(str(name))[0] for name in names]
+    return _COLOURS[sides[-1] or sides[0] or "middle"]
 
 
 def _pose(figure: Figure, frame: int, points: Array, cell: tuple[int, int]) -> Image.Image:
     layout, points, lost = figure.layout, points * _SMOOTHING, figure.lost[frame]
     picture = Image.new("RGB", (cell[0] * _SMOOTHING, (cell[1] + _CAPTION) * _SMOOTHING), "white")
     draw = ImageDraw.Draw(picture)
-    for (_, name), start, end in zip(layout.bones, *(layout.bone_ends @ points).tolist(), strict=True):
-        draw.line([*start, *end], _colour(name), 2 * _SMOOTHING)
-    for name, point, is_lost in zip(layout.joints, points.tolist(), lost, strict=True):
-        radius = _SMOOTHING * (6 if joint_key(name) == "head" else 4 if is_lost else 2.5)
-        box = [point[0] - radius, point[1] - radius, point[0] + radius, point[1] + radius]
-        draw.ellipse(box, _COLOURS["lost"] if is_lost else _colour(name))
+    never_seen = figure.lost.all(axis=0)
+    hidden = (layout.bone_ends @ ~never_seen == 0).any(axis=0)
+    for bone, start, end, is_hidden in zip(
+        layout.bones, *(layout.bone_ends @ points).tolist(), hidden, strict=True
+    ):
+        if not is_hidden:
+            width = 1 if all("hand_" in str(name) for name in bone) else 2
+            draw.line([*start, *end], _colour(*bone), width * _SMOOTHING)
+    # Fingers and faces would vanish under dots of the usual size.
+    usual = 2.5 if len((layout.person or layout).joints) < 45 else 1
+    for index in np.flatnonzero(~never_seen):
+        name, (x, y) = layout.joints[index], points[index]
+        is_head = joint_key(name) in ("head", "firsthead", "secondhead")
+        radius = _SMOOTHING * (6 if is_head else 1.6 * usual if lost[index] else usual)
+        colour = _COLOURS["lost"] if lost[index] else _colour(name)
+        draw.ellipse([x - radius, y - radius, x + radius, y + radius], colour)
     picture = picture.reduce(_SMOOTHING)
     caption = f"frame {figure.frame_ids[frame]}"
     ImageDraw.Draw(picture).text((cell[0] / 2, cell[1]), caption, "#666666", font(12), anchor="ma")

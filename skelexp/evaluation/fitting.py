@@ -13,6 +13,7 @@ from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
 from skelexp.skeleton import Array, Indices
+from skelexp.skeleton.orientation import MOST_KNOWN, Orientation
 
 _ENOUGH_HELD_OUT = 30  # clips, for the confidence to rest on them alone
 _PROFILED = 3000  # clips: enough to tell what each activity is usually like
@@ -39,6 +40,7 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
         usual_margin=usual_margin,
         usual_lead=usual_lead,
         profile=_profile(bench, recipe, train, folds, machine.solution.classes),
+        orientation=Orientation.of(bench.cleaned(recipe.cleaning, evenly(train, MOST_KNOWN)), dataset.layout),
         synthetic=dataset.synthetic,
     )
 

@@ -43,7 +43,7 @@ class Arrays(Source):
                 raise DataError("test must be True or False for each clip")
             clips = [replace(clip, is_test=bool(side)) for clip, side in zip(clips, sides, strict=True)]
         names = {number + 1: str(label) for number, label in enumerate(classes)}
-        return Dataset(name=self.name, clips=clips, layout=layout, class_names=names)
+        return self.finished(Dataset(name=self.name, clips=clips, layout=layout, class_names=names))
 
     def with_own_labels(self, model: Model) -> Model:
         """So that ``Recognizer.predict`` gives labels of the kind that came in."""

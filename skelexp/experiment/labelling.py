@@ -1,47 +1,190 @@
 """A model's answers as rows: for a clip, an uncut recording or a stream."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby, pairwise
 from pathlib import Path
 
+import numpy as np
+
+from skelexp.datasets.gathering import Folder
 from skelexp.display.labels import Row
 from skelexp.errors import DataError
-from skelexp.experiment.suiting import read_for
+from skelexp.experiment.suiting import Say, clips_for
+from skelexp.experiment.truth import listed_labels, true_label
+from skelexp.formats.registry import format_of, prepare, read_recordings
+from skelexp.formats.table.recordings import picture_size
+from skelexp.model.suiting import Turn, suited, suited_recording
 from skelexp.model.trained import Model
-from skelexp.skeleton import Array, Clip
+from skelexp.skeleton import Array, Clip, Layout
+from skelexp.skeleton.losses import marked
+from skelexp.skeleton.orientation import in_words
+from skelexp.skeleton.people import main_person
 from skelexp.timeline.live import live_labels
-from skelexp.timeline.segmenter import timeline
+from skelexp.timeline.segmenter import suited_timeline
 
-Labeller = Callable[[Model, Clip], list[Row]]
+_TOGETHER = 32  # clips whose axes are judged at once: one may be ambiguous where several are not
+_LONG_GAP = 20  # usual steps from frame to frame; no activity is taken to span it
 
 
-def file_rows(model: Model, path: Path, label: Labeller, say: Callable[[str], None]) -> Iterator[Row]:
-    dataset = read_for(model, path)
-    for note in dataset.notes:
-        say(note)
-    for clip in dataset.clips:
+@dataclass(frozen=True)
+class Performance:
+    """One person's or one pair's part in a recording, in a model's joints."""
+
+    path: Path
+    clip: Clip
+    place: str
+    """For messages."""
+    track: str | None = None
+    """Only where the recording has several."""
+    truth: str | None = None
+
+    def row(self, answer: Row) -> Row:
+        track = {"track": self.track} if self.track else {}
+        return {"file": str(self.path), "clip": self.clip.name, **track, **answer}
+
+
+@dataclass
+class Labeller:
+    """A fault in one file goes to ``complain``, and the others are still labelled."""
+
+    model: Model
+    say: Say
+    complain: Callable[[DataError], None]
+    layout: Layout | None = None
+    """Of joints that a file only numbers."""
+    picture_size: tuple[float, float] | None = None
+    """For files that give none."""
+    _listed: dict[Path, str] = field(default_factory=dict, init=False)
+
+    def find(self, paths: Iterable[Path]) -> list[Path]:
+        """The recordings in these files and folders. Slow formats, as videos, start on all of theirs."""
+        found, formats = [], {}
+        for path in paths:
+            if not path.is_dir():
+                found.append(path)
+                with suppress(DataError):  # reading it says what is wrong
+                    if path.is_file() and (kind := format_of(path)):
+                        formats[path] = kind
+                continue
+            folder = Folder.search(path)
+            if not (inside := folder.paths()):
+                raise DataError(f"{path}: found no recording in a format that skelexp reads")
+            found += inside
+            formats |= folder.inputs.formats
+            self._listed |= listed_labels(folder)
+            for note in folder.notes:
+                self.say(note)
+        prepare(formats)
+        return found
+
+    def clip_rows(self, files: Iterable[Path]) -> Iterator[Row]:
+        waiting: list[Performance] = []
+        for path in files:
+            waiting += self.performances(path)
+            if len(waiting) >= 2 * _TOGETHER:  # the last few are never left to be judged alone
+                yield from self._labelled(waiting[:-_TOGETHER])
+                del waiting[:-_TOGETHER]
+        yield from self._labelled(waiting)
+
+    def timeline_rows(self, files: Iterable[Path], threshold: float) -> Iterator[Row]:
+        for each in (each for path in files for each in self.performances(path)):
+            try:
+                clip, turn = suited_recording(self.model, each.clip)
+                self._note(each, turn)
+                yield from map(each.row, timeline_rows(self.model, clip, threshold))
+            except DataError as error:
+                self.complain(DataError(f"{each.place}: {error}"))
+
+    def performances(self, path: Path) -> list[Performance]:
         try:
-            yield from ({"file": str(path), "clip": clip.name, **row} for row in label(model, clip))
+            if path.is_fifo():
+                raise DataError(f"{path} is a pipe. Save it as a file, or give - to read it as a stream")
+            recordings = read_recordings(path)
         except DataError as error:
-            place = f"{path}, clip {clip.name}" if len(dataset.clips) > 1 else path
-            raise DataError(f"{place}: {error}") from None
+            self.complain(error)
+            return []
+        found, complaints = [], set()
+        for recording in recordings:
+            place = f"{path}, clip {recording.name}" if len(recordings) > 1 else str(path)
+            for note in recording.notes:
+                self.say(note)
+            try:
+                size = recording.picture_size or picture_size(recording.facts) or self.picture_size
+                clips = clips_for(self.model, replace(recording, picture_size=size), self.say, self.layout)
+            except DataError as error:
+                if str(error) not in complaints:  # a table's clips mostly share their fault
+                    self.complain(DataError(f"{place}: {error}"))
+                complaints.add(str(error))
+                continue
+            truth = true_label(self.model, path, recording, self._listed.get(path))
+            if len(clips) == 1:
+                found.append(Performance(path, clips[0], place, truth=truth))
+                continue
+            actor = main_person(recording).track if truth else None  # the label says nothing of bystanders
+            for clip in clips:
+                each = Performance(path, clip, f"{place}, track {clip.track}", clip.track)
+                found.append(replace(each, truth=truth) if clip.track == actor else each)
+        return found
+
+    def _labelled(self, performances: Sequence[Performance]) -> Iterator[Row]:
+        model = self.model
+        clips, turns = suited(model, [each.clip for each in performances]) if performances else ([], [])
+        for each, clip, turn in zip(performances, clips, turns, strict=True):
+            try:
+                prediction = model.classify(model.vectors(model.cleaned([clip])))
+            except DataError as error:
+                self.complain(DataError(f"{each.place}: {error}"))
+                continue
+            self._note(each, turn)
+            truth = {"truth": each.truth} if each.truth else {}
+            yield each.row(model.verdict(int(prediction.labels[0]), prediction.confidence[0]) | truth)
+
+    def _note(self, performance: Performance, turn: Turn) -> None:
+        if turn is not None:
+            self.say(f"{performance.path} has other axes than the model, and was turned to {in_words(turn)}.")
 
 
-def clip_rows(model: Model, clip: Clip) -> list[Row]:
-    prediction = model.predict([clip])
-    return [model.verdict(int(prediction.labels[0]), prediction.confidence[0])]
-
-
-def timeline_rows(model: Model, clip: Clip, threshold: float) -> list[Row]:
-    numbers = clip.frame_numbers
-    return [
-        {"first_frame": int(numbers[each.start]), "last_frame": int(numbers[each.end - 1])}
-        | model.verdict(each.label, each.confidence)
-        for each in timeline(model, clip.joints, threshold)
-    ]
+def timeline_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
+    """For a clip from ``suited_recording``."""
+    numbers, joints = clip.frame_numbers.tolist(), marked(clip, model.layout)
+    steps = np.diff(clip.frame_numbers if clip.times is None else clip.times)
+    gaps = np.flatnonzero(steps > _LONG_GAP * np.median(steps[steps > 0])) + 1 if (steps > 0).any() else []
+    for start, end in pairwise([0, *gaps, len(joints)]):
+        if start and numbers[start] - numbers[start - 1] > 1:
+            yield _stretch_row(model, numbers[start - 1] + 1, numbers[start] - 1)
+        for each in suited_timeline(model, joints[start:end], threshold):
+            first, last = numbers[start + each.start], numbers[start + each.end - 1]
+            yield _stretch_row(model, first, last, each.label, each.confidence)
 
 
 def stream_rows(
     model: Model, frames: Iterable[tuple[int, Array]], delay: int, threshold: float
 ) -> Iterator[Row]:
-    for first, last, stretch in live_labels(model, frames, delay, threshold):
-        yield {"first_frame": first, "last_frame": last} | model.verdict(stretch.label, stretch.confidence)
+    for _, unbroken in groupby(frames, _PartCounter()):
+        for first, last, stretch in live_labels(model, unbroken, delay, threshold):
+            yield _stretch_row(model, first, last, stretch.label, stretch.confidence)
+
+
+class _PartCounter:
+    """For each of a stream's frames in turn: how many long gaps have come before it."""
+
+    def __init__(self) -> None:
+        self._gaps, self._usual_step = 0, 0.0
+        self._last: int | None = None
+
+    def __call__(self, frame: tuple[int, Array]) -> int:
+        step = 0 if self._last is None else abs(frame[0] - self._last)
+        self._last = frame[0]
+        if step > _LONG_GAP * self._usual_step > 0:
+            self._gaps += 1
+        elif step:
+            self._usual_step = 0.9 * self._usual_step + 0.1 * step if self._usual_step else step
+        return self._gaps
+
+
+def _stretch_row(
+    model: Model, first: int, last: int, label: int | None = None, confidence: float | None = None
+) -> Row:
+    return {"first_frame": first, "last_frame": last} | model.verdict(label, confidence)

@@ -38,7 +38,7 @@ def config_bytes(settings: Settings, dataset: Dataset) -> bytes:
 def _pinned_source(settings: Settings, dataset: Dataset) -> dict[str, Any]:
     source, config = settings.source, dict(settings.config["dataset"])
     if isinstance(source, Auto) and dataset.synthetic:
-        return {"_target_": f"{Demo.__module__}.{Demo.__name__}", **Demo(seed=source.seed).settings()}
+        return {"_target_": f"{Demo.__module__}.{Demo.__name__}", **source.demo().settings()}
     # A source of the user's may read the data folder without saying so.
     if source.path or (
         source.location.exists() and "path" in source.settings() and not isinstance(source, Demo)
@@ -68,7 +68,7 @@ def data_of(run: StoredRun, config_dir: Folder = None) -> Dataset:
     if not (source.path and source.location.exists()):  # the first release kept the path in the params alone
         source = source.replace(path=run.params.get("dataset.path") or None)
     if run.synthetic and isinstance(source, Auto):
-        source = Demo(seed=source.seed)
+        source = source.demo()
     dataset = source.load(settings.layout)
     if dataset.fingerprint != run.params["dataset.fingerprint"]:
         raise DataError(f"{dataset.origin or dataset.name}: the data has changed since run {run.id[:8]}")

@@ -1,18 +1,70 @@
 """Which clips are drawn, and from where they are seen."""
 
+import csv
+import re
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count
+from pathlib import Path
 
 import numpy as np
 
+from skelexp.datasets.audit import unusable_clips
+from skelexp.datasets.recording import read_recording
 from skelexp.display.poses import Figure
-from skelexp.errors import ConfigError
+from skelexp.display.sheets import inert
+from skelexp.errors import ConfigError, DataError
 from skelexp.options import unknown
-from skelexp.skeleton import Array, Cleaning, Clip, Layout, lost_joints, usable_frames
+from skelexp.skeleton import Array, Cleaning, Clip, Dataset, Layout, usable_frames
+from skelexp.skeleton.linking import with_likely_bones
+from skelexp.skeleton.losses import marked
+from skelexp.skeleton.view import mean_of_known, up_axis
+from skelexp.store.runs import find_run, is_run_reference
 
 Titled = list[tuple[str, Clip]]
+
+
+def subject_matter(words: list[str], config_dir: str | None) -> tuple[str, Dataset, Titled]:
+    """A name for the picture, and the clips on offer."""
+    overrides = [word for word in words if re.match(r"[+\w.]+=", word) and not Path(word).exists()]
+    targets = [word for word in words if word not in overrides]
+    if len(targets) > 1:
+        raise ConfigError(f"show takes one file or run, not {len(targets)}")
+    if targets and is_run_reference(targets[0]) and not Path(targets[0]).is_file():
+        if overrides:
+            raise ConfigError(f"a run is drawn with its own settings: leave out {overrides[0]}")
+        return _mistakes(targets[0], config_dir)
+    layout = None
+    if overrides:
+        from skelexp.experiment.compose import compose
+        from skelexp.experiment.settings import Settings
+
+        settings = Settings.from_config(compose(overrides, config_dir))
+        layout = settings.layout
+    dataset = read_recording(targets[0], layout) if targets else settings.load_dataset()
+    if not dataset.clips:
+        raise DataError([*dataset.problems, f"{dataset.origin}: no clips"][0])
+    names = dataset.class_names
+    titled = [(clip.name + (f": {names[clip.label]}" if clip.label else ""), clip) for clip in dataset.clips]
+    return Path(targets[0]).stem if targets else dataset.name, dataset, titled
+
+
+def _mistakes(reference: str, config_dir: str | None) -> tuple[str, Dataset, Titled]:
+    """A run's misclassified clips, the most confident first."""
+    from skelexp.experiment.repeating import data_of
+
+    run = find_run(reference)
+    dataset = data_of(run, config_dir)
+    clips, names = {inert(clip.name): clip for clip in dataset.clips}, dataset.class_names
+    with run.path("predictions.csv").open(encoding="utf-8", newline="") as file:
+        wrong = [row for row in csv.DictReader(file) if row["true"] != row["predicted"]]
+    titled = []
+    for row in sorted(wrong, key=lambda row: -float(row["confidence"])):
+        clip = clips[row["clip"]]
+        titled.append((f"{clip.name}: {names[clip.label]}, taken for {names[int(row['predicted'])]}", clip))
+    return f"mistakes_{run.id[:8]}", dataset, titled
 
 
 def named(titled: Titled, names: list[str]) -> Titled:
@@ -29,29 +81,39 @@ def varied(titled: Titled, most: int) -> Titled:
     return sorted(titled, key=lambda each: next(turns[each[1].label]))[:most]
 
 
-def up_axis(clips: Sequence[Array], layout: Layout) -> tuple[int, float]:
-    """The axis and sign along which the trunk points as clips start, when people are mostly upright."""
-    top = next(filter(layout.has, ("shoulder_center", "head")), None)
-    bottom = next(filter(layout.has, ("hip_center", "spine", "shoulder_center")), None)
-    if not top or not bottom or top == bottom:
-        return 1, 1.0 if clips[0].shape[2] == 3 else -1.0  # a depth camera's y is up, and a picture's down
-    trunk = np.diff(layout.weights([bottom, top]), axis=0)[0]
-    direction = sum((trunk @ clip[: len(clip) // 5 + 1]).mean(axis=0) for clip in clips)
-    axis = int(np.abs(direction).argmax())
-    return axis, 1.0 if np.asarray(direction)[axis] >= 0 else -1.0
+def figures_of(dataset: Dataset, titled: Titled, turn: float) -> list[Figure]:
+    for problem in unusable_clips(replace(dataset, clips=[clip for _, clip in titled])):
+        raise DataError(problem)
+    mark = "[synthetic] " if dataset.synthetic else ""
+    return figures([(mark + title, clip) for title, clip in titled], dataset.layout, turn)
 
 
 def figures(titled: Sequence[tuple[str, Clip]], layout: Layout, turn: float = 0) -> list[Figure]:
     """``turn`` walks the viewer round the vertical, in degrees."""
-    cleaned = [Cleaning().apply(clip, layout)[0].joints for _, clip in titled]
-    up, sign = up_axis(cleaned, layout)
-    across, *depth = (axis for axis in range(cleaned[0].shape[2]) if axis != up)
-    view = np.zeros((cleaned[0].shape[2], 2))
-    view[up, 1] = -sign
-    view[[across, *depth], 0] = (np.cos(np.radians(turn)), np.sin(np.radians(turn))) if depth else 1
+    recorded = [marked(clip, layout) for _, clip in titled]
+    cleaned = [Cleaning().apply(clip, layout)[0] for _, clip in titled]
+    view = _view(recorded, layout, turn)
+    linked = with_likely_bones(layout, recorded)
     seen = []
-    for (title, clip), joints in zip(titled, cleaned, strict=True):
-        lost = lost_joints(clip.joints)
-        kept = np.flatnonzero(usable_frames(lost))
-        seen.append(Figure(title, joints @ view, lost[kept], clip.frame_numbers[kept], layout))
+    for (title, _), joints, clip in zip(titled, recorded, cleaned, strict=True):
+        lost = np.isnan(joints[..., 0])
+        seen.append(Figure(title, clip.joints @ view, lost[usable_frames(lost)], clip.frame_numbers, linked))
     return seen
+
+
+def _view(clips: Sequence[Array], layout: Layout, turn: float) -> Array:
+    """(axes, 2): from the recording's axes to the picture's, with y downwards."""
+    axes = clips[0].shape[2]
+    up, sign = up_axis(clips, layout)
+    view = np.zeros((axes, 2))
+    view[up, 1] = -sign
+    if axes == 2:
+        view[0, 0] = 1
+        return view
+    across, depth = (axis for axis in range(3) if axis != up)
+    spans = sum(mean_of_known(np.fmax.reduce(clip, axis=1) - np.fmin.reduce(clip, axis=1)) for clip in clips)
+    # Someone who lies with their feet to the viewer is seen from the side, unless y is a picture's.
+    if sign > 0 and np.asarray(spans)[depth] > 1.5 * np.asarray(spans)[[across, up]].max():
+        across, depth = depth, across
+    view[[across, depth], 0] = np.cos(np.radians(turn)), np.sin(np.radians(turn))
+    return view

@@ -25,6 +25,7 @@ from skelexp.model.trained import Model
 from skelexp.progress import announce
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Cleaning, Layout
+from skelexp.skeleton.orientation import Orientation
 
 FORMAT = 2
 """The newest. Format 2 adds least squares; a model of LIBSVM's is still written as format 1."""
@@ -66,6 +67,8 @@ def model_bytes(model: Model) -> bytes:
         "usual": model.profile.usual,
         "spread": model.profile.spread,
     } | {f"state.{name}": array for name, array in model.state.items()}
+    if model.orientation is not None:
+        arrays["postures"] = model.orientation.known
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
@@ -129,6 +132,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         usual_margin=header["usual_margin"],
         usual_lead=header["usual_lead"],
         profile=Profile(arrays["centres"], arrays["usual"], arrays["spread"]),
+        orientation=Orientation(arrays["postures"]) if "postures" in arrays else None,
         synthetic=header["synthetic"],
         python_labels=header["python_labels"],
     )

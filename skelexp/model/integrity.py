@@ -4,8 +4,8 @@ import numpy as np
 
 from skelexp.classifiers.scaling import LEARNED
 from skelexp.model.profile import CUES
+from skelexp.model.suiting import made_up_clip
 from skelexp.model.trained import Model
-from skelexp.skeleton import Clip
 
 
 def require_consistent(model: Model) -> None:
@@ -39,6 +39,7 @@ def require_consistent(model: Model) -> None:
         "class_names": numbers == sorted(numbers) and all(isinstance(name, str) for name in names),
         "python_labels": model.python_labels is None or len(model.python_labels) == len(numbers),
         "axes": model.axes in (2, 3),
+        "postures": model.orientation is None or model.orientation.is_sound(model.axes),
         "support": rows > 0,
         "calibration": model.sharpness >= 0 and model.usual_lead > 0,
         "profile": (profile.spread > 0).all() and (np.abs(profile.usual[:, 0] - 9) < 10).all(),
@@ -47,9 +48,7 @@ def require_consistent(model: Model) -> None:
         raise ValueError(f"impossible {name}")
 
     # Only the representation knows what its state should be, so it is tried on a made-up clip.
-    shape = (12, len(model.layout.joints), model.axes)
-    clip = np.sin(np.arange(1.0, np.prod(shape) + 1) ** 2).reshape(shape)
     with np.errstate(all="ignore"):
-        vectors = model.vectors(model.cleaned([Clip(name="made up", joints=clip)]))
+        vectors = model.vectors(model.cleaned([made_up_clip(model)]))
     if vectors.shape != (1, features):
         raise ValueError("the representation and the classifier differ in their number of features")

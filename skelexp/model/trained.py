@@ -13,8 +13,10 @@ from skelexp.errors import DataError
 from skelexp.model.confidence import log_probabilities, with_winners_first
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
+from skelexp.model.suiting import require_depth, require_order, suited
 from skelexp.representations.base import State
 from skelexp.skeleton import Array, Clip, Indices, Layout
+from skelexp.skeleton.orientation import Orientation
 
 
 def as_vectors(features: ArrayLike) -> Array:
@@ -55,6 +57,8 @@ class Model:
     usual_margin: float
     usual_lead: float
     profile: Profile
+    orientation: Orientation | None
+    """How the training clips' bodies stand. None in a model of version 0.1.0."""
     synthetic: bool = False
     python_labels: Sequence[Any] | None = None
     """The labels that ``Recognizer.fit`` was given, in the order of ``class_names``."""
@@ -64,11 +68,18 @@ class Model:
         return self.machine.solution.classes
 
     def predict(self, clips: Sequence[Clip]) -> Prediction:
-        """For clips as they were recorded."""
-        return self.classify(self.vectors(self.cleaned(clips)))
+        """For clips as they were recorded, in the model's joints. Those in other axes are turned."""
+        for clip in clips:
+            try:
+                require_depth(self, clip)
+            except DataError as error:
+                raise DataError(f"{clip.name}: {error}") from None
+        require_order(self, clips)
+        return self.classify(self.vectors(self.cleaned(suited(self, clips)[0])))
 
     def cleaned(self, clips: Sequence[Clip]) -> list[Clip]:
-        return [self.recipe.cleaning.apply(clip, self.layout)[0] for clip in clips]
+        literal = self.orientation is None
+        return [self.recipe.cleaning.apply(clip, self.layout, literal=literal)[0] for clip in clips]
 
     def vectors(self, cleaned: Sequence[Clip]) -> Array:
         """Features before scaling."""

@@ -5,11 +5,10 @@ from dataclasses import astuple, dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from skelexp.errors import DataError
 from skelexp.options import Options
 from skelexp.skeleton.clip import Array, Clip, Indices
 from skelexp.skeleton.layout import Layout
-from skelexp.skeleton.losses import lost_joints, lost_points, usable_frames
+from skelexp.skeleton.losses import lost_joints, lost_points, require_frames
 from skelexp.skeleton.view import reshaped
 
 
@@ -51,9 +50,7 @@ class Cleaning(Options):
         joints, lost = clip.joints, lost_points(clip, layout)
         if literal:
             lost |= lost_joints(joints)
-        kept = np.flatnonzero(usable_frames(lost))
-        if not len(kept):
-            raise DataError("no usable frame: each has more than half of its joints lost")
+        kept = require_frames(lost)
         repairs = Repairs()
         if lost.any():
             repairs = Repairs(len(joints) - len(kept), int(lost[kept].sum()), 1)

@@ -3,7 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from skelexp.skeleton.clip import Array, Clip
+from skelexp.errors import DataError
+from skelexp.skeleton.clip import Array, Clip, Indices
 from skelexp.skeleton.layout import Layout
 from skelexp.skeleton.names import side_and_part
 
@@ -14,7 +15,8 @@ DOUBTFUL = 0.15
 
 # As shares of the body's extent.
 _REACH = 2.0
-_LEAP = 0.15
+_LEAP = 0.12
+_WILD_LEAP = 0.45
 
 
 def lost_joints(joints: Array) -> Mask:
@@ -61,7 +63,14 @@ def usable_frames(lost: Mask) -> Mask:
     return 2 * seen >= whole
 
 
-def _extents(joints: Array) -> Array:
+def require_frames(lost: Mask) -> Indices:
+    """The usable frames, of which there must be one."""
+    if not len(kept := np.flatnonzero(usable_frames(lost))):
+        raise DataError("no usable frame: each has more than half of its joints lost")
+    return kept
+
+
+def extents(joints: Array) -> Array:
     """For each frame, the diagonal of the box round the joints that are not NaN."""
     return np.linalg.norm(np.fmax.reduce(joints, axis=1) - np.fmin.reduce(joints, axis=1), axis=1)
 
@@ -83,7 +92,7 @@ def _root_at_origin(joints: Array, lost: Mask, layout: Layout) -> Mask:
         frames = shown if always[joint] else np.arange(len(lost)) == 0
         others = np.where(lost[frames, :, None], np.nan, joints[frames])
         nearest = np.fmin.reduce(np.linalg.norm(others, axis=2), axis=1)
-        if (others[..., :2] < 0).any() and _middle(nearest) < 0.5 * _middle(_extents(others)):
+        if (others[..., :2] < 0).any() and _middle(nearest) < 0.5 * _middle(extents(others)):
             found[frames, joint] = True
     return found
 
@@ -92,12 +101,12 @@ def _junk(joints: Array, doubtful: Mask) -> Mask:
     """The doubtful points that are not where a joint could be. A hidden joint is often well placed."""
     # Parked: on a mark such as (1, 1), or on one spot from start to end.
     frozen = doubtful.all(axis=0) & (joints == joints[0]).all(axis=(0, 2)) & (len(joints) > 1)
-    parked = doubtful & (frozen | (joints[..., 0] == joints[..., 1]))
+    parked = doubtful & (frozen | ((joints[..., 0] == joints[..., 1]) & (joints[..., 0] == joints[..., -1])))
     joints = np.where(parked[..., None], np.nan, joints)
     trusted = np.where(doubtful[..., None], np.nan, joints)
-    extent = _middle(_extents(trusted))
+    extent = _middle(extents(trusted))
     if np.isfinite(trusted).mean() < 0.25:  # too few to show how large the body is
-        extent = _middle(_extents(joints))
+        extent = _middle(extents(joints))
 
     # Astray: far from the trusted joints of its frame, or of the whole clip if its frame has none.
     low, high = np.fmin.reduce(trusted, axis=1), np.fmax.reduce(trusted, axis=1)
@@ -105,22 +114,23 @@ def _junk(joints: Array, doubtful: Mask) -> Mask:
     high = np.where(np.isnan(high), np.fmax.reduce(high), high)
     astray = np.linalg.norm(joints - joints.clip(low[:, None], high[:, None]), axis=2) > _REACH * extent
 
-    # Leaping: with steps far longer than any that a trusted joint takes at that moment.
-    steps = np.linalg.norm(np.diff(joints, axis=0), axis=2)
-    pace = np.fmax.reduce(np.where(doubtful[1:] | doubtful[:-1], 0, steps), axis=1, keepdims=True)
-    leaps = steps > _LEAP * extent + np.minimum(2 * pace, _LEAP * extent)
-    return parked | (doubtful & astray) | _leaping_runs(doubtful & ~parked, leaps)
+    return parked | (doubtful & (astray | _leaping(joints, doubtful, extent)))
 
 
-def _leaping_runs(doubtful: Mask, leaps: Mask) -> Mask:
-    """A joint's run of doubtful frames is junk if it leaps in and out, or in half of its steps."""
-    junk = np.zeros_like(doubtful)
-    for joint in np.flatnonzero((leaps & (doubtful[1:] | doubtful[:-1])).any(axis=0)):
+def _leaping(joints: Array, doubtful: Mask, extent: float) -> Mask:
+    """Points that a joint leaps to and from, where trusted joints move smoothly."""
+    steps = np.linalg.norm(np.diff(joints, axis=0), axis=2) / extent
+    touching = (doubtful[1:] | doubtful[:-1]) & np.isfinite(steps)
+    leaps = touching & (steps > _LEAP)
+    # If doubt mostly comes with a leap, this tracker writes junk for whatever it doubts.
+    for among in (touching, touching & (doubtful[1:] != doubtful[:-1])):
+        if 3 * (leaps & among).sum() > 2 * among.sum():
+            return np.broadcast_to(leaps.any(axis=0), doubtful.shape)
+    # Otherwise it places hidden joints well, and only a run with a wild leap at each end is junk.
+    junk, wild = np.zeros_like(doubtful), touching & (steps > _WILD_LEAP)
+    for joint in np.flatnonzero(wild.any(axis=0)):
         edges = np.flatnonzero(np.diff(doubtful[:, joint], prepend=False, append=False))
         for start, stop in edges.reshape(-1, 2).tolist():
-            steps = leaps[max(start - 1, 0) : stop, joint].tolist()
-            ends = [steps[0]] if start else []
-            if stop < len(doubtful):
-                ends.append(steps[-1])
-            junk[start:stop, joint] = 2 * sum(steps) >= len(steps) or (bool(ends) and all(ends))
+            ends = [wild[step, joint] for step in (start - 1, stop - 1) if 0 <= step < len(wild)]
+            junk[start:stop, joint] = all(ends) if ends else 3 * wild[:, joint].sum() > len(wild)
     return junk

@@ -65,10 +65,10 @@ def _links(joints: Array, layout: Layout, lengths: dict[Link, float]) -> Array:
 
 
 def _full_lengths(links: Array) -> Array:
-    """For each link that is ever seen, its upper quartile: in a picture, foreshortening hides the rest."""
+    """For each link that is mostly seen, its upper quartile: in a picture, foreshortening hides the rest."""
     lengths = np.sort(np.linalg.norm(links, axis=2), axis=0)
     seen = np.isfinite(lengths).sum(axis=0)
-    return lengths[seen * 3 // 4, np.arange(len(seen))][seen > 0]
+    return lengths[seen * 3 // 4, np.arange(len(seen))][2 * seen > len(lengths)]
 
 
 @np.errstate(all="ignore")
@@ -77,15 +77,28 @@ def misfit(clips: Sequence[Array], layout: Layout) -> float:
 
     It is NaN where too few of the joints that tell are seen.
     """
-    misfits = []
-    for joints in clips:
-        joints = joints[:: len(joints) // _MOST_FRAMES + 1]
-        limbs = _full_lengths(_links(joints, layout, _LIMBS | _HAND))
-        if len(limbs) >= 3 and (scale := np.median(limbs)) > 0:
-            others = _full_lengths(_links(joints, layout, _AT_MOST))
-            errors = np.abs(np.log((limbs / scale).clip(0.1, 10))).sum()
-            misfits.append((errors + np.log((others / scale).clip(1, 10)).sum()) / len(limbs))
+    shown = (joints[np.isfinite(joints[..., 0]).any(axis=1)] for joints in clips)
+    misfits = [_misfit(each[:: len(each) // _MOST_FRAMES + 1], layout) for each in shown if len(each)]
+    misfits = [each for each in misfits if np.isfinite(each)]
     return float(np.median(misfits)) if misfits else np.nan
+
+
+def _misfit(joints: Array, layout: Layout) -> float:
+    links = _links(joints, layout, _LIMBS | _HAND)
+    limbs, others = _full_lengths(links), _full_lengths(_links(joints, layout, _AT_MOST))
+    if len(limbs) < 3:  # at a webcam: the face must then suit the shoulders
+        limbs = np.append(limbs, _full_lengths(_links(joints, layout, _SHOULDERS)))
+        if not len(limbs) or len(others) < 4:
+            return np.nan
+    scale = np.median(limbs)
+    errors = np.abs(np.log((limbs / scale).clip(0.1, 10))).sum() + np.log((others / scale).clip(1, 10)).sum()
+    # In 3D a limb also keeps its length.
+    lengths = np.linalg.norm(links, axis=2)
+    lengths = lengths[:, np.isfinite(lengths).mean(axis=0) > 0.5]
+    lengths = lengths[np.isfinite(lengths).all(axis=1)]
+    if joints.shape[2] == 3 and lengths.size:
+        errors += np.abs(lengths / np.median(lengths, axis=0) - 1).clip(max=1).mean(axis=0).sum()
+    return float(errors / max(len(limbs), 4))
 
 
 @np.errstate(all="ignore")

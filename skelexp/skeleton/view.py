@@ -7,17 +7,22 @@ import numpy as np
 
 from skelexp.skeleton.clip import Array, Clip
 from skelexp.skeleton.layout import Layout
-from skelexp.skeleton.losses import marked
-from skelexp.skeleton.proportions import squeeze
+from skelexp.skeleton.losses import extents, lost_joints, marked
+from skelexp.skeleton.proportions import misfit, squeeze
 
+Axis = tuple[int, int]
+"""Its number and its sign."""
+
+_PROBED_FRAMES = 5
 _NOMINAL_HEIGHT = 1000  # pixels
 _MOST_FRACTION = 6  # tools also place joints outside the picture
 
 
-def _mean(values: Array) -> Array:
-    """Over the first axis, without NaN; 0 where there is nothing else."""
+def mean_of_known(values: Array, otherwise: float = 0) -> Array:
+    """Over the first axis, without NaN."""
     known = np.isfinite(values)
-    return np.where(known, values, 0).sum(axis=0) / np.maximum(known.sum(axis=0), 1)
+    counts = known.sum(axis=0)
+    return np.where(counts, np.where(known, values, 0).sum(axis=0) / np.maximum(counts, 1), otherwise)
 
 
 @np.errstate(all="ignore")
@@ -36,6 +41,14 @@ def trunk_directions(joints: Array, layout: Layout) -> Array:
     return up / np.linalg.norm(up, axis=1, keepdims=True)
 
 
+def steady_axis(clip: Clip, layout: Layout) -> Axis | None:
+    """The axis along which the trunk stays, unless it is x, which no tool has up."""
+    joints = clip.joints[:: len(clip.joints) // _PROBED_FRAMES + 1]
+    trunk = mean_of_known(trunk_directions(np.where(lost_joints(joints)[..., None], np.nan, joints), layout))
+    axis = int(np.abs(trunk).argmax())
+    return (axis, int(np.sign(trunk[axis]))) if axis and abs(trunk[axis]) > 0.8 else None
+
+
 def in_fractions(joints: Array, layout: Layout) -> bool:
     """Whether coordinates look like fractions of a picture's width and height. Lost joints are NaN."""
     highest = np.fmax.reduce(np.abs(joints[..., :2]), axis=None)
@@ -49,9 +62,10 @@ def in_fractions(joints: Array, layout: Layout) -> bool:
         person = layout.person or layout
         root = ["hip_center" if person.has("hip_center") else 1]
         middle = person.locate(root, joints[:, : len(person.joints)])[:, 0]
-        return bool(abs(_mean(middle)[2]) < 0.02 and (np.isnan(middle).all() or _mean(middle)[0] > 0.02))
+        if mean_of_known(np.abs(middle[:, 2])) > 0.02 or mean_of_known(middle[:, 0], 1) < 0.02:
+            return False
     # Metres with y up also start near 0, but a person's head then rises above 1.
-    return bool(highest < 1.1 or _mean(trunk_directions(joints, layout))[1] <= 0)
+    return bool(highest < 1.1 or mean_of_known(trunk_directions(joints, layout))[1] < 0.5)
 
 
 def reshaped(clip: Clip, layout: Layout) -> Clip:
@@ -73,15 +87,65 @@ def reshaped(clip: Clip, layout: Layout) -> Clip:
     return replace(clip, joints=joints * [width, height, width][: joints.shape[2]], picture_size=None)
 
 
+def lacks_depth(joints: Array, layout: Layout) -> bool:
+    """Whether the third of a clip's axes is a constant, or a confidence. Lost joints are NaN."""
+    if joints.shape[2] == 2:
+        return False
+    low, high = (limit.reduce(joints, axis=(0, 1)) for limit in (np.fmin, np.fmax))
+    if low[2] == high[2]:
+        return True
+    if low[2] < 0 or high[2] > 1:
+        return False
+    is_flat = high[2] - low[2] < 0.02 * (high - low)[1]
+    return bool(is_flat or misfit([joints], layout) > 0.1 + 1.5 * misfit([joints[..., :2]], layout))
+
+
 def up_axis(clips: Sequence[Array], layout: Layout) -> tuple[int, float]:
     """The axis and sign that point up, for clips in one set of axes. Lost joints are NaN."""
     axes = clips[0].shape[2]
-    if in_fractions(clips[0], layout):
+    if in_fractions(clips[0], layout) or _has_depth_from_hips(clips[0], layout):
         return 1, -1.0
     # As clips start, people are mostly upright.
-    starts = np.array([_mean(trunk_directions(clip, layout)[: len(clip) // 5 + 1]) for clip in clips])
-    trunk = starts.mean(axis=0)
-    axis = 1 + int(np.abs(trunk[1:]).argmax())
+    starts = [mean_of_known(trunk_directions(clip, layout)[: len(clip) // 5 + 1]) for clip in clips]
+    trunk = np.mean(starts, axis=0)
+    for axis in range(1, axes):
+        if abs(trunk[axis]) < 0.6:
+            if axes == 3 and _is_on_floor(clips[0], axis, lying=trunk.any()):
+                return axis, 1.0
+            if sign := _props_up(clips[0], layout.person or layout, axis):
+                return axis, sign
+    # A picture's x is never up.
+    axis = int(np.abs(trunk).argmax()) if axes == 3 else 1
     if abs(trunk[axis]) > 0.6:
         return axis, float(np.sign(trunk[axis]))
     return 1, 1.0 if axes == 3 else -1.0  # a depth camera's y is up, and a picture's down
+
+
+def _props_up(joints: Array, person: Layout, axis: int) -> float:
+    """The sign of an axis along which a straight body is held up on hands and feet, or else 0."""
+    names = [f"{side}_{part}" for part in ("shoulder", "hip", "wrist", "ankle") for side in ("left", "right")]
+    if not all(map(person.has, names)):
+        return 0
+    pose = mean_of_known(person.locate(names, joints[:, : len(person.joints)]), np.nan)
+    shoulders, hips, wrists, ankles = (pose[0::2] + pose[1::2]) / 2
+    length, height = np.linalg.norm(shoulders - ankles), (shoulders - wrists)[axis]
+    is_straight = length > 0.9 * (np.linalg.norm(shoulders - hips) + np.linalg.norm(hips - ankles))
+    is_level = abs((wrists - ankles)[axis]) < 0.6 * abs(height)
+    return float(np.sign(height)) if is_straight and is_level and abs(height) > 0.15 * length else 0
+
+
+def _is_on_floor(joints: Array, axis: int, *, lying: bool) -> bool:
+    """A laboratory's floor is at 0. Whoever lies or props themselves on it touches it far apart."""
+    size = mean_of_known(extents(joints))
+    if abs(mean_of_known(np.fmin.reduce(joints[..., axis], axis=1))) > 0.06 * size:
+        return False
+    touching = np.where(joints[..., [axis]] < 0.08 * size, joints, np.nan)
+    return not lying or bool(mean_of_known(extents(touching)) > 0.6 * size)
+
+
+def _has_depth_from_hips(joints: Array, layout: Layout) -> bool:
+    """So has MediaPipe's, in metres too, where y is down."""
+    if joints.shape[2] == 2 or not layout.name.startswith("mediapipe") or not layout.has("hip_center"):
+        return False
+    depths = np.abs(layout.locate(["hip_center"], joints)[:, 0, 2])
+    return bool(mean_of_known(depths, np.inf) < 0.01 * mean_of_known(extents(joints)))

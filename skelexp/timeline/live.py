@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from skelexp.model.suiting import StreamSuiter
 from skelexp.model.trained import Model
 from skelexp.skeleton import Array
 from skelexp.timeline.segmenter import Segmenter, Stretch
@@ -22,10 +23,10 @@ def live_labels(
     """
     segmenter = Segmenter(model, threshold, memory=delay + 2 * STEP)
     waiting: deque[tuple[int, int, int]] = deque()
-    frames = iter(frames)
+    frames, suiter = iter(frames), StreamSuiter(model)
     while step := list(islice(frames, STEP)):
         waiting.append((step[0][0], step[-1][0], segmenter.frames + len(step) // 2))
-        segmenter.push([joints for _, joints in step])
+        segmenter.push(suiter([joints for _, joints in step]))
         if (len(waiting) - 1) * STEP >= delay:
             first, last, middle = waiting.popleft()
             yield first, last, segmenter.stretches(since=middle)[0]

@@ -8,6 +8,7 @@ from itertools import groupby, pairwise
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skelexp.model.suiting import suited_recording
 from skelexp.model.trained import Model
 from skelexp.progress import track
 from skelexp.skeleton import Array, Clip, lost_joints, usable_frames
@@ -131,6 +132,12 @@ def _tiled(cores: list[Stretch], start: int, end: int) -> Iterator[Stretch]:
 
 def timeline(model: Model, frames: Array, threshold: float = THRESHOLD) -> list[Stretch]:
     """Stretches that cover a whole recording of shape (frames, joints, axes)."""
+    (recording,), _ = as_clips([frames], model.layout, model.axes)
+    return suited_timeline(model, suited_recording(model, recording)[0].joints, threshold)
+
+
+def suited_timeline(model: Model, frames: Array, threshold: float) -> list[Stretch]:
+    """For frames that are in the model's axes already."""
     segmenter = Segmenter(model, threshold)
     for start in track(range(0, len(frames), _BATCH), "timeline"):
         segmenter.push(frames[start : start + _BATCH])

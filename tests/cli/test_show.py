@@ -7,7 +7,8 @@ from PIL import Image
 from skelexp.cli.show import main
 from skelexp.errors import ConfigError, DataError
 from skelexp.experiment.showing import figures
-from skelexp.skeleton import Clip
+from skelexp.skeleton import Clip, Layout
+from skelexp.skeleton.builtin import layout_in_order
 
 
 @pytest.fixture
@@ -60,3 +61,30 @@ def test_the_mistakes_of_a_run(project):
     table = project.folder / "demo.csv"
     table.write_text(table.read_text().replace("walk", "stroll"))
     assert "has changed since" in project.fail("show", "best")
+
+
+@pytest.mark.parametrize("axes", [np.eye(3), np.diag([1, -1, 1]), np.eye(3)[[0, 2, 1]], np.eye(3)[[2, 1, 0]]])
+def test_a_push_up_is_drawn_on_its_hands_and_feet(axes):
+    """Synthetic: y is up and the body lies along z."""
+    side = {
+        "shoulder": (0.55, 0),
+        "elbow": (0.3, 0),
+        "wrist": (0.02, 0),
+        "hip": (0.35, 0.5),
+        "ankle": (0.1, 1.3),
+    }
+    pose = {
+        f"{name}_{part}": (x, *at)
+        for part, at in side.items()
+        for name, x in (("left", 0.2), ("right", -0.2))
+    }
+    joints = (np.array([[*pose.values()]] * 3) + np.array([3, -1, 2])) @ axes
+    (figure,) = figures([("", Clip(name="", joints=joints))], layout_in_order([*pose]))
+    shoulder, _, wrist, _, ankle = figure.points[0, ::2, 1]
+    assert shoulder < ankle < wrist
+
+
+def test_joints_with_no_bones_are_linked_to_their_neighbours():
+    chain = np.cumsum(np.ones((4, 5, 2)), axis=1)[:, [2, 0, 4, 1, 3]] * 10
+    (figure,) = figures([("", Clip(name="", joints=chain))], Layout(joints=list("caebd")))
+    assert sorted("".join(sorted(bone)) for bone in figure.layout.bones) == ["ab", "bc", "cd", "de"]

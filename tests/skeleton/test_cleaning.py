@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from bodies import in_layout
 from hypothesis import given
 from hypothesis import strategies as st
 
 from skelexp.errors import ConfigError, DataError
 from skelexp.skeleton import Cleaning, Clip, Layout, Repairs, joint_key
+from skelexp.skeleton.builtin import builtin_layout
 
 CHAIN = Layout(joints=["a", "b", "c", "d"], bones=[["a", "b"], ["b", "c"], ["c", "d"]])
 RAW = Cleaning(body_size=False)
@@ -74,3 +76,85 @@ def test_joint_names_may_be_spelled_in_any_usual_way():
 def test_a_layout_refuses_a_bone_to_nowhere():
     with pytest.raises(ConfigError, match=r"joint 'z'.*Valid choices: a, b"):
         Layout(joints=["a", "b"], bones=[["a", "z"]])
+
+
+COCO = builtin_layout("coco_17")
+
+
+@pytest.fixture(scope="module")
+def filmed(demo):
+    """A walk in the pixels of a 1280 x 720 picture."""
+    walk = next(clip for clip in demo.clips if clip.label == 13 and np.abs(clip.joints).min() > 0)
+    return in_layout(walk, "coco_17")[..., :2] * [250, -250] + [640, 360]
+
+
+def cleaned(joints, layout=COCO, cleaning=RAW, **more):
+    return cleaning.apply(Clip(name="clip", joints=joints, **more), layout)[0].joints
+
+
+@pytest.mark.parametrize("scale", [1, 100])
+@pytest.mark.parametrize("junk", ["minus one", "-9999", "corner", "anywhere", "one spot"])
+def test_junk_of_low_confidence_is_lost(filmed, junk, scale):
+    rng = np.random.default_rng(0)
+    bad = rng.random(filmed.shape[:2]) < 0.05
+    bad[10:25, 9] = True
+    places = {"minus one": -1, "-9999": -9999, "corner": 0.8, "one spot": [900, 50]}
+    joints = filmed.copy()
+    joints[bad] = places.get(junk, rng.random((bad.sum(), 2)) * [1280, 720])
+    expected = cleaned(np.where(bad[..., None], np.nan, filmed))
+    assert np.array_equal(cleaned(joints, confidences=scale * np.where(bad, 0.02, 0.9)), expected)
+    if junk in ("minus one", "-9999"):
+        assert np.array_equal(cleaned(joints), expected)
+
+
+@pytest.mark.parametrize("hidden", [np.s_[:, [7, 9]], np.s_[5:20, 13:], np.s_[:]])
+def test_a_hidden_joint_that_is_well_placed_is_kept(filmed, hidden):
+    confidences = np.ones(filmed.shape[:2])
+    confidences[hidden] = 0
+    assert np.array_equal(cleaned(filmed, confidences=confidences), filmed)
+
+
+@pytest.mark.parametrize("clock", ["times", "frame_ids"])
+def test_a_gap_is_filled_by_time(clock):
+    moments = np.array([0, 1, 2, 9, 10])
+    joints = walking(11)[moments]
+    joints[2, 1] = np.nan
+    assert np.allclose(cleaned(joints, CHAIN, **{clock: moments}), walking(11)[moments])
+
+
+@pytest.mark.parametrize("centre", [np.s_[:, :1], np.s_[:1, :1], np.s_[:, 2:3]])
+@pytest.mark.parametrize("axes", [2, 3])
+def test_a_root_at_the_origin_is_not_lost(demo, centre, axes):
+    joints = cleaned(demo.clips[0].joints, demo.layout)[..., :axes]
+    centred = joints - joints[centre]
+    assert clean(RAW, centred, demo.layout)[1] == Repairs()
+    centred[:, 13] = 0
+    assert clean(RAW, centred, demo.layout)[1] == Repairs(0, len(joints), 1)
+
+
+def test_a_hip_at_zero_far_from_the_body_is_lost(demo):
+    joints = cleaned(demo.clips[0].joints, demo.layout).copy()
+    joints[:, 0] = 0
+    assert clean(RAW, joints, demo.layout)[1].joints_filled == len(joints)
+
+
+def test_a_clip_of_half_a_body_keeps_its_frames(filmed):
+    desk = filmed.copy()
+    desk[1:, [3, 4, 9, *range(11, 17)]] = 0
+    desk[7, 2:] = 0
+    assert clean(RAW, desk, COCO)[1].frames_dropped == 1
+
+
+def test_a_pictures_shape_comes_back_from_its_size_or_from_the_body(filmed):
+    wide, tall = filmed / [1280, 720], np.add(filmed, [0, 700]) / [1280, 2276]
+    assert np.allclose(cleaned(wide, picture_size=(1280, 720)), filmed)
+    assert np.array_equal(cleaned(filmed, picture_size=(1280, 720)), filmed)
+    shapes = [cleaned(joints, cleaning=Cleaning()) for joints in (wide, tall)]
+    assert np.allclose(*(shape - shape[0, 0] for shape in shapes))
+
+
+def test_metres_are_not_taken_for_fractions_of_a_picture(demo):
+    joints = cleaned(demo.clips[0].joints, demo.layout)
+    on_a_treadmill = joints - joints[:, :1] + np.array([0.5, 1, 0])
+    for metres in (joints, joints - joints[:, :1], on_a_treadmill, on_a_treadmill[..., :2]):
+        assert np.array_equal(cleaned(metres, demo.layout), metres)

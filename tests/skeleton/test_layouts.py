@@ -139,3 +139,9 @@ def test_the_default_representation_finds_a_star_on_a_hand_an_animal_or_a_pair(l
     rad = RAD(layout=layout).fit(clips)
     assert rad.variant_.center == center and " ".join(rad.variant_.ring).startswith(ring)
     assert np.isfinite(rad.transform(clips)).all()
+
+
+def test_head_and_shoulders_are_enough_to_tell_a_layout(demo):
+    webcam = in_layout(demo.clips[0], "coco_17")[..., :2] * 300
+    webcam[:, 7:] = 0
+    assert as_clips([webcam], None)[1].name == "coco_17"
