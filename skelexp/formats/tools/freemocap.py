@@ -27,6 +27,7 @@ _ARRAY = re.compile(rb"\x93NUMPY.{4,6}\{[^}]*'shape': \(\d+, (543|553), 3\)", re
 _ARRAY_NAME = re.compile(r"_frame_name_xyz|skeleton_3d|numTrackedPoints_spatialXYZ|mediaPipeSkel_3d")
 _ENDINGS = ["_by_frame.csv", "_by_trajectory.csv", "_by_frame.json", "_frame_name_xyz.npy"]
 _FOLDERS = ["output_data", "saved_data", "synchronized_videos", "annotated_videos"]
+_MOST_MODELS = 20
 _HAND = re.compile(r"(?:\w*hand_)?(left|right)_(?:hand_)?(\d{4})")
 _PASSED_OVER = re.compile(r"(\w+_)?(face|com)_.*|\d{4}")
 
@@ -92,14 +93,16 @@ def _read_table(path: Path) -> Points:
     if not is_long:
         return labels, rows.values[:, :-1].reshape(len(rows.values), -1, 3), None, rows.values[:, -1]
 
-    models, keypoints = words[0], words[-1]
-    count = len(keypoints.values)
-    pairs, joints = np.unique(models.codes * count + keypoints.codes, return_inverse=True)
-    labels = [keypoints.values[pair % count] for pair in pairs]
+    keypoints = words[-1]
+    labels, joints = keypoints.values, keypoints.codes
     if len(words) == 2:
-        labels = [
-            f"{models.values[pair // count]}_{label}" for pair, label in zip(pairs, labels, strict=True)
-        ]
+        models, count = words[0], len(labels)
+        if len(models.values) > _MOST_MODELS:
+            raise DataError(f"{path}: its column model has {len(models.values):,} values, unlike FreeMoCap's")
+        pairs = models.codes * count + keypoints.codes
+        used = np.bincount(pairs) > 0
+        labels = [f"{models.values[pair // count]}_{labels[pair % count]}" for pair in np.flatnonzero(used)]
+        joints = (np.cumsum(used) - 1)[pairs]
     frames = rows.whole(0, "frame number")
     values, ids = stack_frames(rows, frames, joints, rows.values[:, 1:], labels, complete=True)
     return labels, values[..., :3], ids, values[:, 0, 3]
