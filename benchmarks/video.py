@@ -19,8 +19,11 @@ from measure import DATA, ENV, PEERS, judge
 from PIL import Image
 
 import skelexp
+from skelexp.errors import DataError
 from skelexp.skeleton.people import main_person
+from skelexp.video.decoding import survey
 from skelexp.video.extraction import extract, poses_of
+from skelexp.video.models import models_folder
 
 RATE = 30
 
@@ -38,6 +41,13 @@ def in_720p(source, target):
             picture.paste(image, ((1280 - image.width) // 2, (720 - image.height) // 2))
             copy.mux(stream.encode(av.VideoFrame.from_ndarray(np.asarray(picture), "rgb24")))
         copy.mux(stream.encode())
+
+
+def our_poses(video):
+    try:
+        return main_person(poses_of(video).recordings()[0]).joints
+    except DataError:
+        return np.full((survey(video).frames, 33, 2), np.nan)
 
 
 def right_labels(clips, sources):
@@ -67,8 +77,6 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     sources = sorted(Path(sys.argv[2] if sys.argv[2:] else DATA / "videos/weizmann4").glob("*/*/*.mp4"))
     with tempfile.TemporaryDirectory() as folder:
-        from skelexp.video.models import models_folder
-
         os.environ |= {"SKELEXP_POSE_MODELS": str(models_folder()), "SKELEXP_CACHE": folder}
         videos = [Path(folder, f"{number}.mp4") for number in range(len(sources))]
         for source, video in zip(sources, videos, strict=True):
@@ -77,7 +85,7 @@ if __name__ == "__main__":
         # Imports are left out on both sides, and loading the models is counted on both.
         start = time.process_time()
         extract(videos)
-        ours = [main_person(poses_of(video).recordings()[0]).joints for video in videos]
+        ours = [our_poses(video) for video in videos]
         our_seconds = time.process_time() - start
         loop = [sys.argv[1], PEERS / "mediapipe_loop.py", folder, *videos]
         peer_seconds = float(subprocess.run(loop, env=ENV, capture_output=True, check=True).stdout)

@@ -107,7 +107,7 @@ def doing(activity, colour=RED, x=80, pace=1.0):
         return [
             (colour, x, 48, 30 + 14 * swing, 50)
             if activity == "widen"
-            else (colour, x, 48 + 14 * swing, 16, 50)
+            else (colour, x, 48 + 14 * swing, 16, 50 + 8 * swing)
         ]
 
     return scene

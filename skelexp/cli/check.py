@@ -3,6 +3,7 @@
 import argparse
 from pathlib import Path
 
+from skelexp.cli.videos import tracking_report
 from skelexp.datasets.audit import fatal_problems
 from skelexp.datasets.flaws import flaws
 from skelexp.display import inventory
@@ -46,6 +47,8 @@ def main(argv: list[str]) -> int:
     parts = [lines(inventory.overview(dataset))]
     if dataset.clips:
         parts.append(inventory.census(dataset))
+    if tracking := tracking_report(dataset):
+        parts.append(tracking)
     if warnings:
         parts.append(inventory.listing("Warnings", warnings))
     parts.append(

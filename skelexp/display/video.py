@@ -1,4 +1,4 @@
-"""Videos with their skeletons drawn on, and a table of how well each was tracked."""
+"""Videos with their skeletons drawn on."""
 
 import io
 import math
@@ -10,7 +10,7 @@ from PIL import Image, ImageDraw
 
 from skelexp.display.heatmap import font
 from skelexp.display.labels import Row
-from skelexp.display.terminal import percent, printable, table
+from skelexp.display.terminal import printable
 from skelexp.progress import track as progress
 from skelexp.skeleton import Array
 from skelexp.video.decoding import pictures
@@ -24,43 +24,6 @@ Captions = Callable[[str, int], str]
 _COLOURS = ("#ffd400", "#00e0ff", "#ff6ec7", "#7dff4f", "#ff9a3c", "#c9a7ff", "#ffffff")
 _SHORTEST_SIDE, _LONGEST_SIDE = 480, 1920
 _SHEET_WIDTH = 1600
-
-
-def tracking_table(videos: Sequence[VideoPoses], folder: Path | None = None) -> str:
-    rows = []
-    for video in videos:
-        points = np.concatenate([track.points[..., 0] for track in video.tracks])
-        confidences = np.concatenate([track.confidences for track in video.tracks])
-        in_view = ~np.isnan(points)
-        in_view_share = in_view.sum() / max(in_view.any(axis=1).sum() * in_view.shape[1], 1)
-        rows.append(
-            [
-                video.path.relative_to(folder) if folder and folder in video.path.parents else video.path,
-                "{}x{}".format(*video.size),
-                f"{video.seconds:.1f}",
-                len(video.times),
-                len(video.people),
-                percent(video.coverage),
-                percent(in_view_share),
-                f"{confidences[in_view].mean():.2f}",
-            ]
-        )
-    headers = [
-        "video",
-        "pixels",
-        "seconds",
-        "frames",
-        "people",
-        "with a pose",
-        "joints in view",
-        "confidence",
-    ]
-    text = table(rows, headers)
-    if len(videos) > 1:
-        frames = [len(video.times) for video in videos]
-        coverage = float(np.average([video.coverage for video in videos], weights=frames))
-        text += f"\nA pose in {percent(coverage)} of {sum(frames):,} frames."
-    return text
 
 
 def track_captions(track: str, frame: int) -> str:

@@ -12,6 +12,7 @@ _CHANGE = 10  # grey levels
 
 class Motion:
     def __init__(self, picture: Picture, earlier: "Motion | None") -> None:
+        self.time = picture.time
         width, height = picture.size
         self._cell = max(min(width, height) / _ROWS, max(width, height) / (8 * _ROWS))
         self._grid = max(round(width / self._cell), 1), max(round(height / self._cell), 1)
@@ -24,6 +25,13 @@ class Motion:
 
     def share_around(self, points: Array) -> float:
         """Of the cells in the box around these points, the share that changed."""
-        left, top, right, bottom = self.cells([*points.min(axis=0), *points.max(axis=0)])
-        box = self.changed[top : bottom + 1, left : right + 1]
+        box = self._around(points, margin=0)
         return float(box.mean()) if box.size else 0.0
+
+    def is_only_around(self, points: Array) -> bool:
+        near = self._around(points, margin=0.1 * np.ptp(points, axis=0).max())
+        return bool(self.share_around(points) > 0.1 and near.sum() > 0.8 * self.changed.sum())
+
+    def _around(self, points: Array, margin: float) -> NDArray[np.bool_]:
+        left, top, right, bottom = self.cells([*points.min(axis=0) - margin, *points.max(axis=0) + margin])
+        return self.changed[top : bottom + 1, left : right + 1]

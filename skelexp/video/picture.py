@@ -74,7 +74,7 @@ class Picture:
     def crop(self, square: Square, pixels: int) -> Pixels:
         """(pixels, pixels, 3) in RGB. Past the picture's edge it repeats that edge."""
         step = square.side / pixels * self.image.width / self.size[0]
-        image = self._reduced(2 ** max(int(math.log2(step / 1.5)), 0))  # skipping pixels would alias
+        image = self._reduced(2 ** max(int(math.log2(step / 1.2)), 0))  # skipping pixels would alias
         corners = square.to_picture(np.array([[0.0, 0], [1, 0], [0, 1], [1, 1]])) * image.size / self.size
         origin, across, down = (
             corners[0],
@@ -84,8 +84,7 @@ class Picture:
         if self._repeats_edge and ((corners < 0) | (corners > image.size)).any():
             low, high = np.floor(corners.min(axis=0)) - 1, np.ceil(corners.max(axis=0)) + 1
             image, origin = _extended(image, low.astype(int), high.astype(int)), origin - low
-        matrix = across[0], down[0], origin[0], across[1], down[1], origin[1]
-        cut = image.transform((pixels, pixels), Image.Transform.AFFINE, matrix, Image.Resampling.BILINEAR)
+        cut = _sampled(image, origin, across, down, pixels)
         for centres, radius in self._covered:
             pen, reach = ImageDraw.Draw(cut), radius / square.side * pixels
             for x, y in square.from_picture(centres) * pixels:
@@ -109,6 +108,16 @@ class Picture:
         if factor not in self._images:
             self._images[factor] = self._render() if factor == 1 else self.image.reduce(factor)
         return self._images[factor]
+
+
+def _sampled(image: Image.Image, origin: Array, across: Array, down: Array, pixels: int) -> Image.Image:
+    """``across`` and ``down`` are the steps in the image from one pixel of the result to the next."""
+    # When shrinking, the mean of four nearest pixels is as good as interpolation, and twice as fast.
+    fine, method = (2, Image.Resampling.NEAREST) if np.hypot(*across) >= 1 else (1, Image.Resampling.BILINEAR)
+    matrix = np.column_stack([across / fine, down / fine, origin]).ravel().tolist()
+    return image.transform((fine * pixels, fine * pixels), Image.Transform.AFFINE, matrix, method).reduce(
+        fine
+    )
 
 
 def _extended(image: Image.Image, low: NDArray[np.intp], high: NDArray[np.intp]) -> Image.Image:

@@ -20,13 +20,14 @@ from skelexp.video.search import Search
 from skelexp.video.settings import PoseSettings
 
 _PATIENCE = 1.0  # seconds for which a lost person is looked for where they should be
-_PROBATION = 1.5  # seconds for which a person is followed before the detector must have agreed
+_PROBATION = 1.5  # seconds for which a person is followed before they must be verified
 _BRIEFLY = 0.25  # seconds
 _HINDSIGHT = 5.0  # seconds through which a newly found person is followed back
 _HINDSIGHT_PIXELS = 100_000_000  # about 150 MB of frames
 _FIRST_SEARCHES = 24
 # The scores that a pose needs to be verified, to be followed at all, and to go without a second opinion.
 _SURE, _LIKELY, _DOUBTFUL = 0.97, 0.95, 0.85
+_SAME_SCORE = 0.02
 _SAME_BODY = 0.06  # the mean distance of two poses of one body, in sides of their square
 _SAME_HEAD = 0.035
 _FAST = 1.5  # sides a second
@@ -37,7 +38,7 @@ class Sighting:
     pose: Pose
     colours: Array
     is_verified: bool
-    """Whether the detector has agreed that this is a person. A pose alone may be of a bed or a bush."""
+    """Whether more than its pose says that this is a person. A pose alone may be of a bed or a bush."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +57,7 @@ class _Person:
         self.time, self.pose, self.colours = time, sighting.pose, sighting.colours
         self.found, self._first, self.is_verified = time, sighting, sighting.is_verified
         self.velocity = np.zeros(2)
-        self.is_fast = False
+        self.is_fast, self.last_doubted = False, time
 
     def as_first_found(self) -> "_Person":
         """As they were first found, but verified."""
@@ -75,6 +76,12 @@ class _Person:
         if self.is_verified and not sighting.is_verified:
             self.found, self._first = time, sighting
         self.is_verified = sighting.is_verified
+
+    def needs_second_opinion(self, pose: Pose, time: float) -> bool:
+        """A square can drift off the body, and often stays on its side after the person has bent down."""
+        if pose.score < 0.995 and math.cos(pose.square.angle) < 0.7:
+            return abs(time - self.last_doubted) > 2 * _BRIEFLY
+        return pose.score < _DOUBTFUL
 
     def is_worth_following(self, time: float) -> bool:
         return abs(time - self.time) < _PATIENCE and (self.is_verified or abs(time - self.found) < _PROBATION)
@@ -145,8 +152,11 @@ class Watcher:
         if not _touches(square, picture):
             return None
         pose = self._settled(_backdrop(picture, person.pose), square)
-        if pose is None or pose.score < _DOUBTFUL:  # the square may have drifted off the body
-            pose = self._found_near(person, picture) or pose
+        if pose is None or person.needs_second_opinion(pose, picture.time):
+            person.last_doubted = picture.time
+            other = self._found_near(person, picture)
+            if other and (pose is None or other.score > pose.score - _SAME_SCORE):
+                pose = other
         # After a gap, whatever is found may be something else.
         is_verified = person.is_verified and abs(picture.time - person.time) < _BRIEFLY
         return self._sighting(picture, pose, is_verified) if pose else None
@@ -163,12 +173,20 @@ class Watcher:
 
     def _sighting(self, picture: Picture, pose: Pose, is_verified: bool = False) -> Sighting:
         if not is_verified and pose.score >= _SURE:
-            # From one look to the next, the detector is shown the person larger and smaller.
-            tile = pose.square._replace(side=next(self._zooms) * pose.square.side)
-            is_verified = any(
-                _alike(each, pose.square, slack=2) for each in self._estimator.find(picture, tile)
-            )
+            is_verified = self._is_all_that_moves(picture, pose) or self._is_detected(picture, pose)
         return Sighting(pose, self._palette.colours(picture, pose.points), is_verified)
+
+    def _is_all_that_moves(self, picture: Picture, pose: Pose) -> bool:
+        """The detector never sees some people, whose face is blurred or turned away."""
+        if not self._motion or any(person.is_verified for person in self._people):
+            return False
+        is_now = self._motion.time == picture.time
+        return is_now and self._motion.is_only_around(pose.points)
+
+    def _is_detected(self, picture: Picture, pose: Pose) -> bool:
+        # From one look to the next, the detector is shown the person larger and smaller.
+        tile = pose.square._replace(side=next(self._zooms) * pose.square.side)
+        return any(_alike(each, pose.square, slack=2) for each in self._estimator.find(picture, tile))
 
     def _search_for_more(self, picture: Picture, look: Look) -> None:
         searches = 1
@@ -268,7 +286,7 @@ def _alike(first: Square, second: Square, slack: int = 1) -> bool:
 def _is_better(new: Sighting, old: Sighting) -> bool:
     if not (new.is_verified and old.is_verified):
         return new.is_verified
-    return not _alike(new.pose.square, old.pose.square) and new.pose.score >= old.pose.score - 0.02
+    return not _alike(new.pose.square, old.pose.square) and new.pose.score >= old.pose.score - _SAME_SCORE
 
 
 def _touches(square: Square, picture: Picture) -> bool:

@@ -19,7 +19,8 @@ template: |
     export      write a study for optuna-dashboard        skelexp export
     check       list a data set's clips and problems      skelexp check dataset=course
     show        draw a clip, or a run's mistakes          skelexp show clip.txt
-    fetch       download the course data                  skelexp fetch msr_daily
+    fetch       download the course data or pose models   skelexp fetch msr_daily
+    pose        write the poses in videos as tables       skelexp pose videos -o tables
     predict     label clips, recordings or a stream       skelexp predict best clip.txt
     register    make a run's model servable by MLflow     skelexp register best
     report      write the paper and the course hand-in    skelexp report dataset=course
