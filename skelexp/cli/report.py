@@ -16,7 +16,7 @@ examples:
   skelexp report dataset=utkinect protocol=loso --representations hod,fusion
   skelexp report --bins 5,10,20 hod.bins=4,8,12 svm=linear --out linear
 
-Write your abstract, introduction and discussion in FOLDER/text.txt, and run the command again."""
+Write your own sections in FOLDER/text.md, and run the command again."""
 
 
 def _arguments(argv: list[str]) -> argparse.Namespace:
@@ -27,7 +27,7 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
     add("--course", choices=list(COURSES), help="473 is rad and cust; 573, the default, is rad, hjpd and hod")
     add("--representations", metavar="NAME,...", help="in place of the course's")
     add("--bins", metavar="N,...", help="those to try (default: half to three times a representation's own)")
-    add("--author", default="", metavar='"FIRST LAST"', help="default: the one in FOLDER/text.txt")
+    add("--author", default="", metavar='"FIRST LAST"', help="default: the one in FOLDER/text.md")
     add("--out", default="report", metavar="FOLDER", help="default: ./report")
     add("--config-dir", "-cd", metavar="FOLDER", help="your own configs and modules")
     add("--multirun", "-m", action="store_true", help=argparse.SUPPRESS)  # typed out of habit, and harmless
@@ -50,6 +50,5 @@ def main(argv: list[str]) -> int:
     # Matplotlib takes half a second to import, which --help and a mistyped setting need not wait for.
     from skelexp.report.making import make_report
 
-    author = " ".join(arguments.author.split())
-    make_report(plan, Path(arguments.out).expanduser(), author, partial(print, flush=True))
+    make_report(plan, Path(arguments.out).expanduser(), arguments.author.strip(), partial(print, flush=True))
     return 0

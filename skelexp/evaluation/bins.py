@@ -1,11 +1,10 @@
 """Choosing the number of bins, from validation accuracy alone."""
 
+import math
 from collections.abc import Mapping
 
-import numpy as np
-
 from skelexp.evaluation.experiment import Chooser
-from skelexp.evaluation.selection import plateau_middle, select
+from skelexp.evaluation.selection import select
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
 
@@ -16,11 +15,18 @@ def bins_to_try(usual: int) -> list[int]:
     return sorted({max(1, round(usual * factor)) for factor in _FACTORS})
 
 
-def choose_bins(validation: Mapping[int, float]) -> int:
-    """By the rule that picks a grid's point and a study's trial."""
-    bins = sorted(validation)
-    places = np.arange(len(bins))[:, None]
-    return bins[plateau_middle(places, np.array([validation[count] for count in bins]))]
+def good_enough(best: float, clips: int) -> float:
+    """One standard error under an accuracy that was measured on that many clips."""
+    return best - math.sqrt(best * (1 - best) / clips)
+
+
+def choose_bins(validation: Mapping[int, float], clips: int) -> int:
+    """The fewest bins whose accuracy is within one standard error of the best.
+
+    A lead of a clip or two is chance, and would change with the subjects. benchmarks/bins.py compares rules.
+    """
+    least = good_enough(max(validation.values()), clips)
+    return min(bins for bins, accuracy in validation.items() if accuracy >= least)
 
 
 def recipe_by_round(bench: Workbench, recipes: Mapping[str, Recipe], folds: int) -> Chooser:

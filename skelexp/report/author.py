@@ -1,91 +1,138 @@
-"""The author's own words: a plain text file that is made once and then only read."""
+"""The author's own words: a Markdown file that is made once and then only read, or else a plain text file."""
 
 import re
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from skelexp.errors import ConfigError
-from skelexp.report.document import Paragraph, Placeholder, Section
+from skelexp.report.document import Block, Items, Placeholder, Section, Text
+from skelexp.report.markdown import TO_WRITE, MarkdownReader
+from skelexp.report.rendering import render
 
-TEXT_FILE = "text.txt"
-_MARK = "[TO WRITE:"
-_NO_AUTHOR = f"{_MARK} your first and last name]"
+MARKDOWN_FILE, PLAIN_FILE = "text.md", "text.txt"
+_NO_AUTHOR = f"{TO_WRITE} your first and last name]"
 _TITLE = "Skeleton-Based Human Activity Recognition"
-_FRESH = f"""\
-This file is yours: skelexp report reads it and never changes it. Run the command again after editing.
-Write plain text, with an empty line between paragraphs. LaTeX and HTML are shown as you type them.
-A line that starts with # is a heading. Headings of your own become sections: after the introduction
-if they stand above Discussion, and after the results if below. These first lines are not printed.
-
-# Title
-{_TITLE}
-
-# Author
-{{author}}
-
-# Abstract
-{_MARK} the abstract, in {TEXT_FILE}: the task, the methods compared and your main result.]
-
-# Introduction
-{_MARK} the introduction, in {TEXT_FILE}: why the problem matters and what you set out to learn.]
-
-# Discussion
-{_MARK} the discussion, in {TEXT_FILE}: what the results show, which activities are confused and why, \
-and the limits of this study.]
-"""
+_FRONT = ("title", "author", "abstract")
+_AFTER_RESULTS = ("effect of the number of bins", "bins", "analysis", "discussion", "conclusion")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class AuthorText:
+    path: Path
     title: str
     author: str | Placeholder
-    abstract: list[Paragraph]
+    affiliation: list[str]
+    """The lines under the name."""
+    abstract: list[Block]
     opening: list[Section]
     closing: list[Section]
     unwritten: list[str]
     """The headings that still have a placeholder."""
+    notes: list[str]
+
+
+def _fresh(author: str) -> str:
+    return render("text.md.j2", str, title=_TITLE, author=author or _NO_AUTHOR)
 
 
 def create_text(folder: Path, author: str) -> None:
-    with suppress(FileExistsError), (folder / TEXT_FILE).open("x", encoding="utf-8") as file:
-        file.write(_FRESH.format(author=author or _NO_AUTHOR))
+    if not any((folder / name).exists() for name in (MARKDOWN_FILE, PLAIN_FILE)):
+        (folder / MARKDOWN_FILE).write_text(_fresh(author), "utf-8")
 
 
 def read_text(folder: Path, author: str) -> AuthorText:
     """An ``author`` from the command line comes before the file's. Without a file, all is still to write."""
-    path = folder / TEXT_FILE
+    path, plain = folder / MARKDOWN_FILE, folder / PLAIN_FILE
+    source = _read(path) if path.exists() else _fresh("")
+    reader = MarkdownReader(path, source)
+    text = _arranged(path, reader.sections(), author, reader.notes)
+    if not plain.exists():
+        return text
+    before, _, after = _fresh("").partition(_NO_AUTHOR)
+    if not re.fullmatch(f"{re.escape(before)}.*\n?.*{re.escape(after)}", source):
+        raise ConfigError(f"{path} and {plain} both hold your words; keep one, and move the other away")
+    older = _arranged(plain, _plain_sections(_read(plain)), author, [])
+    if isinstance(older.author, Placeholder) and isinstance(text.author, str):
+        return _arranged(plain, _plain_sections(_read(plain)), text.author, [])
+    return older
+
+
+def _read(path: Path) -> str:
     try:
-        text = path.read_text("utf-8-sig") if path.exists() else _FRESH.format(author=_NO_AUTHOR)
+        return path.read_text("utf-8-sig")
     except UnicodeDecodeError as error:
         raise ConfigError(f"{path}: byte {error.start} is not UTF-8 text; save the file as UTF-8") from None
-    pieces = re.split(r"^[ \t]*#+[ \t]*([^\W\d].*?)[ \t:#]*$", text, flags=re.MULTILINE)
-    if len(pieces) == 1:
-        raise ConfigError(f"{path} has no heading such as '# Abstract'; add them, or move the file away")
-    headings: dict[str, str] = {}
-    parts: dict[str, list[str]] = {}
+
+
+def _plain_sections(source: str) -> list[Section]:
+    """Headings and paragraphs, and no other markup."""
+    pieces = re.split(r"^[ \t]*#+[ \t]*([^\W\d].*?)[ \t:#]*$", source, flags=re.MULTILINE)
+    sections: dict[str, Section] = {}
     for heading, body in zip(pieces[1::2], pieces[2::2], strict=True):
-        headings.setdefault(heading.lower(), heading)
-        lines = [" ".join(each.split()) for each in re.split(r"\n\s*\n", body) if each.strip()]
-        parts.setdefault(heading.lower(), []).extend(lines)
-    # People type their name under the placeholder as often as over it.
-    named = re.sub(rf"{re.escape(_MARK)}.*?\]", "", " ".join(parts.pop("author", []))).strip()
-    author = author or named
-    unwritten = [key for key, lines in parts.items() if any(_MARK in line for line in lines)]
-    title, abstract = " ".join(parts.pop("title", [])), _paragraphs(parts.pop("abstract", []))
-    sections = [Section(headings[key], _paragraphs(lines)) for key, lines in parts.items()]
-    late = [n for n, key in enumerate(parts) if key.startswith(("discussion", "conclusion"))]
-    cut = late[0] if late else len(sections)
-    opening, closing = ([each for each in some if each.blocks] for some in (sections[:cut], sections[cut:]))
+        paragraphs = [each.strip() for each in re.split(r"\n\s*\n", body) if each.strip()]
+        blocks = [Text(Placeholder(each) if each.startswith(TO_WRITE) else each) for each in paragraphs]
+        earlier = sections.get(heading.lower(), Section(heading, []))
+        sections[heading.lower()] = replace(earlier, blocks=[*earlier.blocks, *blocks])
+    return list(sections.values())
+
+
+def _key(section: Section) -> str:
+    """One spelling for ``ABSTRACT:``, ``1. Introduction`` and ``Authors``."""
+    key = re.sub(r"^[\d.]+\s+", "", str(section.title)).strip(" :").lower()
+    return "author" if key == "authors" else key
+
+
+def _lines(blocks: Sequence[Block]) -> list[str]:
+    lines = []
+    for block in blocks:
+        if isinstance(block, Items):
+            lines += [line for item in block.items for line in _lines(item)]
+        elif isinstance(block, Text):
+            # People type their name beside the placeholder as often as over it.
+            lines += re.sub(rf"{re.escape(TO_WRITE)}.*?\]", "", str(block), flags=re.DOTALL).splitlines()
+    return [" ".join(line.split()) for line in lines if line.strip()]
+
+
+def _arranged(path: Path, sections: list[Section], author: str, notes: list[str]) -> AuthorText:
+    if not sections:
+        raise ConfigError(f"{path} has no heading such as '# Abstract'; add them, or move the file away")
+    # Under a title of the form "# My paper", the sections have two marks.
+    known = [each for each in sections if _key(each).startswith((*_FRONT, "introduction", *_AFTER_RESULTS))]
+    top = min(each.level for each in known or sections)
+    front: dict[str, list[Block]] = {key: [] for key in _FRONT}
+    if sections[0].level < top:
+        front["title"].append(Text(sections[0].title))
+        front["author"] += sections[0].blocks
+        sections = sections[1:]
+    unwritten = [_key(each) for each in sections if any(TO_WRITE in str(block) for block in each.blocks)]
+    body: list[Section] = []
+    for section in sections:
+        if section.level <= top and _key(section) in front:
+            front[_key(section)] += section.blocks
+        else:
+            body.append(replace(section, level=min(max(section.level - top + 1, 1), 3)))
+    late = [n for n, each in enumerate(body) if each.level == 1 and _key(each).startswith(_AFTER_RESULTS)]
+    cut = late[0] if late else len(body)
+    given, typed = _lines([Text(author)]), _lines(front["author"])
+    people = given + typed[1:] if len(given) == 1 else given or typed
+    unwritten = [key for key in unwritten if key != "author"]
     return AuthorText(
-        title or _TITLE,
-        author or Placeholder(_NO_AUTHOR),
-        abstract,
-        opening,
-        closing,
-        unwritten if author else ["author", *unwritten],
+        path=path,
+        title=" ".join(_lines(front["title"])) or _TITLE,
+        author=people[0] if people else Placeholder(_NO_AUTHOR),
+        affiliation=people[1:],
+        abstract=front["abstract"],
+        opening=_without_empty(body[:cut]),
+        closing=_without_empty(body[cut:]),
+        unwritten=unwritten if people else ["author", *unwritten],
+        notes=notes,
     )
 
 
-def _paragraphs(lines: list[str]) -> list[Paragraph]:
-    return [Paragraph(Placeholder(line) if line.startswith(_MARK) else line) for line in lines]
+def _without_empty(sections: list[Section]) -> list[Section]:
+    kept: list[Section] = []
+    for section in reversed(sections):
+        if section.blocks or (kept and kept[0].level > section.level):
+            kept.insert(0, section)
+    return kept

@@ -3,20 +3,18 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from pathlib import Path
+from typing import Any, Literal, Protocol
 
-from skelexp.report.figures import Picture
-
-
-@dataclass(frozen=True)
-class Cite:
-    source: str
-    """As it stands in the list of references."""
+from skelexp.report.formulas import Formula
 
 
 @dataclass(frozen=True)
 class Code:
     text: str
+
+    def __str__(self) -> str:
+        return self.text
 
 
 @dataclass(frozen=True)
@@ -25,64 +23,169 @@ class Placeholder:
 
     text: str
 
+    def __str__(self) -> str:
+        return self.text
+
 
 @dataclass(frozen=True)
+class PowerOfTwo:
+    exponent: str
+
+    def __str__(self) -> str:
+        return f"2^{self.exponent}"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """Printed as the number of the table, figure or equation with this label."""
+
+    label: str
+
+    def __str__(self) -> str:
+        return f"[#{self.label}]"
+
+
+@dataclass(frozen=True)
+class Cite:
+    source: "Piece"
+    """As it stands in the list of references."""
+
+    def __str__(self) -> str:
+        return ""
+
+
+class Text:
+    """A run of pieces. As a block it is a paragraph."""
+
+    def __init__(self, *pieces: "Piece", style: Literal["", "em", "strong"] = "") -> None:
+        self.pieces, self.style = pieces, style
+
+    def __str__(self) -> str:
+        return "".join(map(str, self.pieces))
+
+
+Piece = str | Text | Code | Placeholder | PowerOfTwo | Formula | Reference | Cite
+
+
+@dataclass(frozen=True, eq=False)
 class Table:
-    title: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[str]]
+    label: str
+    title: Piece
+    header: Sequence[Piece]
+    rows: Sequence[Sequence[Piece]]
     note: str = ""
 
     @property
-    def letters(self) -> int:
-        """Roughly, its width. Counting bytes allows for the wide letters of other scripts."""
-        return sum(
-            max(len(cell.encode()) for cell in column) + 2
-            for column in zip(self.header, *self.rows, strict=True)
-        )
+    def widths(self) -> list[int]:
+        """Roughly, in letters. Counting bytes allows for the wide letters of other scripts."""
+        columns = zip(self.header, *self.rows, strict=True)
+        return [max(len(str(cell).encode()) for cell in column) + 2 for column in columns]
+
+
+class Drawing(Protocol):
+    @property
+    def wide(self) -> bool:
+        """Whether it spans both of the paper's columns."""
+
+    @property
+    def printed_as(self) -> str:
+        """The suffix of the file that LaTeX should use."""
+
+    def save(self, stem: Path) -> None:
+        """Writes that file, and a PNG."""
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    label: str
+    stem: str
+    """Of its files in ``figures/``."""
+    picture: Drawing
+    caption: Piece
+
+
+@dataclass(frozen=True, eq=False)
+class Equation:
+    label: str
+    formula: Formula
 
 
 @dataclass(frozen=True)
-class Figure:
-    stem: str
-    """Its files are ``figures/STEM.pdf`` and ``.png``."""
-    picture: Picture
-    caption: str
+class Items:
+    items: Sequence[Sequence["Block"]]
+    start: int | None = None
+    """The first item's number; None for bullets."""
 
 
-class Paragraph:
-    def __init__(self, *pieces: str | Cite | Code | Placeholder | Table | Figure) -> None:
-        """A table or figure among the pieces is a reference to it."""
-        self.pieces = pieces
+@dataclass(frozen=True)
+class Quote:
+    blocks: Sequence["Block"]
 
 
-Block = Paragraph | Table | Figure | Code
+Block = Text | Table | Figure | Equation | Items | Quote | Code
 
 
 @dataclass(frozen=True)
 class Section:
-    title: str
+    title: Piece
     blocks: Sequence[Block]
     level: int = 1
+
+
+def _parts(node: Any) -> Sequence[Any]:
+    match node:
+        case list() | tuple():
+            return node
+        case Section():
+            return node.title, node.blocks
+        case Quote():
+            return node.blocks
+        case Items():
+            return node.items
+        case Text():
+            return node.pieces
+        case Table():
+            return node.title, node.header, node.rows
+        case Figure():
+            return (node.caption,)
+    return ()
+
+
+def _in_reading_order(node: Any) -> Iterator[Any]:
+    yield node
+    for part in _parts(node):
+        yield from _in_reading_order(part)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Document:
     title: str
     author: str | Placeholder
+    affiliation: Sequence[str] = ()
     warning: str = ""
-    abstract: Sequence[Paragraph] = ()
+    abstract: Sequence[Block] = ()
     sections: Sequence[Section]
 
-    def blocks(self, kind: Any) -> Iterator[Any]:
-        return (block for section in self.sections for block in section.blocks if isinstance(block, kind))
+    @cached_property
+    def _nodes(self) -> list[Any]:
+        return list(_in_reading_order([self.abstract, self.sections]))
+
+    def every(self, kind: Any) -> list[Any]:
+        """In reading order, each once."""
+        return list(dict.fromkeys(node for node in self._nodes if isinstance(node, kind)))
 
     @cached_property
     def references(self) -> list[Cite]:
-        pieces = (piece for paragraph in self.blocks(Paragraph) for piece in paragraph.pieces)
-        return list(dict.fromkeys(piece for piece in pieces if isinstance(piece, Cite)))
+        return self.every(Cite)
 
-    def number(self, item: Table | Figure | Cite) -> int:
-        if isinstance(item, Cite):
-            return self.references.index(item) + 1
-        return next(n for n, block in enumerate(self.blocks(type(item)), 1) if block is item)
+    @cached_property
+    def labelled(self) -> dict[str, Table | Figure | Equation]:
+        return {each.label: each for each in self.every(Table | Figure | Equation) if each.label}
+
+    @cached_property
+    def _numbers(self) -> dict[Any, int]:
+        kinds = (Table, Figure, Equation, Cite)
+        return {each: number for kind in kinds for number, each in enumerate(self.every(kind), 1)}
+
+    def number(self, item: Table | Figure | Equation | Cite) -> int:
+        return self._numbers[item]

@@ -20,7 +20,7 @@ from skelexp.skeleton import Array, Indices
 
 COLUMN, PAGE = 252, 516
 SMALLEST_TYPE = 7
-_BLUE, _ORANGE = "#0072B2", "#D55E00"  # from Okabe and Ito's colour-blind-safe palette
+BLUE, ORANGE = "#0072B2", "#D55E00"  # from Okabe and Ito's colour-blind-safe palette
 _STEPS = [1, 2, 5, 10]
 _VALIDATION = "validation accuracy (%)"
 
@@ -28,6 +28,7 @@ _VALIDATION = "validation accuracy (%)"
 @dataclass(frozen=True)
 class Picture:
     figure: Figure
+    printed_as = "pdf"
 
     @property
     def wide(self) -> bool:
@@ -38,16 +39,16 @@ class Picture:
         self.figure.savefig(f"{stem}.png")
 
 
-def _canvas(title: str, size: tuple[float, float], margins: tuple[float, float], width: int = COLUMN) -> Axes:
+def canvas(title: str, size: tuple[float, float], margins: tuple[float, float], width: int = COLUMN) -> Axes:
     """Axes of this size, with these margins to the left and below. Fixed, they save a pass of layout."""
-    height = margins[1] + size[1] + 16
+    height = margins[1] + size[1] + (16 if title else 0)
     figure = Figure(figsize=(width / 72, height / 72))
     FigureCanvasAgg(figure)
     figure.text(0.5, 1 - 3 / height, title, ha="center", va="top")
     return figure.add_axes((margins[0] / width, margins[1] / height, size[0] / width, size[1] / height))
 
 
-def _picture(axes: Axes) -> Picture:
+def picture_of(axes: Axes) -> Picture:
     assert isinstance(axes.figure, Figure)
     return Picture(axes.figure)
 
@@ -73,12 +74,22 @@ def _scale_percent(axes: Axes, values: Array) -> None:
     axes.grid(axis="y", color="0.88", linewidth=0.5)
 
 
-def bins_curve(title: str, accuracies: Mapping[int, tuple[float, float]], chosen: Sequence[int]) -> Picture:
-    """``accuracies`` holds validation and test by bins, and ``chosen`` the bins of each round."""
-    axes = _canvas(title, (212, 88), (34, 41))
+def bins_curve(
+    title: str,
+    accuracies: Mapping[int, tuple[float, float]],
+    chosen: Sequence[int],
+    least: float | None = None,
+) -> Picture:
+    """``accuracies`` holds validation and test by bins, and ``chosen`` the bins of each round.
+
+    ``least`` is the validation accuracy that a choice had to reach.
+    """
+    axes = canvas(title, (212, 88), (34, 41))
     bins, (validation, test) = list(accuracies), 100 * np.transpose(list(accuracies.values()))
-    axes.plot(bins, validation, "o-", color=_BLUE, label="validation", clip_on=False)
-    axes.plot(bins, test, "s--", color=_ORANGE, mfc="white", label="test", clip_on=False)
+    axes.plot(bins, validation, "o-", color=BLUE, label="validation", clip_on=False)
+    axes.plot(bins, test, "s--", color=ORANGE, mfc="white", label="test", clip_on=False)
+    if least is not None:
+        axes.axhline(100 * least, color=BLUE, ls=":", lw=0.8)
     rounds = Counter(chosen)
     heights = [validation[bins.index(count)] for count in rounds]
     _ring(axes, list(rounds), heights)
@@ -93,25 +104,25 @@ def bins_curve(title: str, accuracies: Mapping[int, tuple[float, float]], chosen
             ).set_bbox({"fc": "white", "ec": "none", "pad": 0.3, "alpha": 0.8})
     axes.set(xlabel="number of bins", ylabel="accuracy (%)")
     _mark_values(axes.xaxis, np.array(bins))
-    _scale_percent(axes, np.hstack([validation, test]))
+    _scale_percent(axes, np.hstack([line.get_ydata() for line in axes.lines]))
     axes.figure.legend(loc="lower center", ncols=3, borderaxespad=0, columnspacing=1.2, handletextpad=0.4)
-    return _picture(axes)
+    return picture_of(axes)
 
 
 def grid_search(title: str, tried: Mapping[str, Array], grid: Array, best: Sequence[float]) -> Picture:
     """Contours as LIBSVM's grid.py draws them; a curve where only one setting was searched."""
     names, percent = [f"log₂ {name}" for name in tried], 100 * grid
     if len(tried) == 1:
-        axes = _canvas(title, (212, 88), (34, 28))
+        axes = canvas(title, (212, 88), (34, 28))
         (steps,) = map(np.log2, tried.values())
-        axes.plot(steps, percent.ravel(), "o-", color=_BLUE)
+        axes.plot(steps, percent.ravel(), "o-", color=BLUE)
         _ring(axes, [np.log2(best[0])], [percent.max()])
         axes.set(xlabel=names[0], ylabel=_VALIDATION)
         _mark_values(axes.xaxis, steps)
         _scale_percent(axes, percent)
-        return _picture(axes)
+        return picture_of(axes)
     (xs, ys), (x, y) = map(np.log2, tried.values()), np.log2(best)
-    axes = _canvas(title, (171, 112), (34, 28))
+    axes = canvas(title, (171, 112), (34, 28))
     # As in grid.py, the levels crowd under the best score: what lies far below it is of no interest.
     top = percent.max()
     floor = min(max(np.quantile(percent, 0.25), top - 30), top - 4)
@@ -125,7 +136,7 @@ def grid_search(title: str, tried: Mapping[str, Array], grid: Array, best: Seque
     _mark_values(axes.xaxis, xs)
     _mark_values(axes.yaxis, ys)
     axes.figure.colorbar(filled, axes.inset_axes((1.045, 0, 0.04, 1)), label=_VALIDATION)
-    return _picture(axes)
+    return picture_of(axes)
 
 
 def confusion_matrix(title: str, counts: Indices, classes: Mapping[int, str]) -> Picture:
@@ -146,7 +157,7 @@ def confusion_matrix(title: str, counts: Indices, classes: Mapping[int, str]) ->
     side = min(width - left - (2 if counted else 48), 21 * max(n, 4))
     upright = number_width * size / SMALLEST_TYPE + 2.5 <= side / n
     below = 18 + (size if upright else number_width)
-    axes = _canvas(title, (side, side), ((width + left - side) / 2 if counted else left, below), width)
+    axes = canvas(title, (side, side), ((width + left - side) / 2 if counted else left, below), width)
     shares = 100 * counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     edges = np.arange(n + 1) - 0.5
     mesh = axes.pcolormesh(edges, edges, shares, cmap="Blues", vmin=0, vmax=100, ec="white", lw=0.3)
@@ -162,7 +173,7 @@ def confusion_matrix(title: str, counts: Indices, classes: Mapping[int, str]) ->
     axes.set_yticks(range(n)[every], rows[every], size=size)
     axes.tick_params(length=0, pad=2)
     axes.set(xlabel="predicted activity", ylabel="true activity", ylim=(n - 0.5, -0.5))
-    return _picture(axes)
+    return picture_of(axes)
 
 
 def text_width(text: str, size: float) -> float:

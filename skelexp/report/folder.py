@@ -3,12 +3,17 @@
 import hashlib
 import itertools
 import json
-from collections.abc import Iterable
-from contextlib import suppress
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+from filelock import FileLock
 
 from skelexp.errors import ConfigError
 
+_STAGING = ".staging-"
 _MANIFEST = ".skelexp-report.json"
 """Pairs of a path and a hash. A file is ours only while both match."""
 
@@ -45,6 +50,17 @@ def require_room(folder: Path, names: Iterable[str]) -> None:
                 f"{(blocked or [path])[0]} was not written by skelexp report and is in its way;"
                 " move it, or choose another folder with --out"
             )
+
+
+@contextmanager
+def staging_folder(folder: Path) -> Iterator[Path]:
+    """Inside the destination: a failure leaves the old report whole, and moving in is a rename."""
+    for lock in folder.glob(f"{_STAGING}*/lock"):
+        with suppress(OSError), FileLock(lock, timeout=0):  # free only if its process was killed
+            shutil.rmtree(lock.parent)
+    with tempfile.TemporaryDirectory(prefix=_STAGING, dir=folder) as home, FileLock(Path(home, "lock")):
+        Path(home, "files").mkdir()
+        yield Path(home, "files")
 
 
 def publish(staging: Path, folder: Path) -> list[str]:

@@ -5,11 +5,23 @@ from pathlib import Path
 
 from skelexp.display import summary
 from skelexp.report import tables
-from skelexp.report.author import TEXT_FILE, create_text, read_text
+from skelexp.report.author import create_text, read_text
 from skelexp.report.build import FIXED_NAMES, write_report
+from skelexp.report.findings import Findings
 from skelexp.report.folder import require_room
-from skelexp.report.plan import Plan
+from skelexp.report.plan import COURSES, Plan
+from skelexp.report.results import grid_edge, shortfall
 from skelexp.report.runs import ReportRuns
+
+
+def _remarks(findings: Findings) -> list[str]:
+    """What a student should know before handing in."""
+    names = {entry.name for entry in findings.entries}
+    remarks = [shortfall(findings, entry) for entry in findings.entries]
+    remarks += map(grid_edge, findings.entries)
+    if missing := [name for name in COURSES.get(findings.course or "", ()) if name not in names]:
+        remarks.append(f"Course {findings.course} also asks for {', '.join(missing)}.")
+    return [remark for remark in remarks if remark]
 
 
 def make_report(plan: Plan, folder: Path, author: str, say: Callable[[str], None]) -> None:
@@ -24,13 +36,12 @@ def make_report(plan: Plan, folder: Path, author: str, say: Callable[[str], None
     create_text(folder, author)
     findings = runs.findings()
     say(summary.lines([("Runs", f"{runs.made} made, {runs.reused} reused")]))
-    for table in (tables.choices(findings), tables.scores(findings)):
+    for table in (tables.choices(findings, heading=str), tables.scores(findings)):
         say(f"\n{tables.for_terminal(table)}")
     text = read_text(folder, author)
     written = write_report(findings, text, folder)
-    facts = [("Report", f"{folder}: {', '.join(written.files)}"), *(("Note", note) for note in written.notes)]
+    facts = [("Report", f"{folder}: {', '.join(written.files)}")]
+    facts += [("Note", note) for note in (*_remarks(findings), *written.notes)]
     if text.unwritten:
-        facts.append(
-            ("To write", f"{', '.join(text.unwritten)}, in {folder / TEXT_FILE}; then run this again")
-        )
+        facts.append(("To write", f"{', '.join(text.unwritten)}, in {text.path}; then run this again"))
     say(f"\n{summary.lines(facts)}")

@@ -28,7 +28,7 @@ def compile_paper(folder: Path, date: int) -> str | None:
     env["max_print_line"] = "1000"  # or an error is cut at 79 letters
     with tempfile.TemporaryDirectory(prefix="skelexp-") as scratch:
         shutil.copy(folder / PAPER, scratch)
-        shutil.copytree(folder / "figures", Path(scratch, "figures"), ignore=shutil.ignore_patterns("*.png"))
+        shutil.copytree(folder / "figures", Path(scratch, "figures"))
         for draft in (["-draftmode"], []):  # the first pass only numbers the references
             try:
                 done = subprocess.run(
@@ -46,6 +46,8 @@ def compile_paper(folder: Path, date: int) -> str | None:
             if done.returncode:
                 error = re.search(r"^! ?(.*)", done.stdout, re.MULTILINE)
                 cause = error[1] if error else done.stderr.strip()[-200:] or f"exit status {done.returncode}"
+                if place := re.search(r"^l\.(\d+) (.*)", done.stdout, re.MULTILINE):
+                    cause += f" (line {place[1]} of {PAPER}, at “{place[2].strip()}”)"
                 lacking = re.search("not found|not loadable", cause)
                 return f"pdflatex stopped: {cause}" + (f" {_INSTALL}" if lacking else "")
         shutil.copyfile(Path(scratch, PDF), folder / PDF)

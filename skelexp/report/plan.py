@@ -16,6 +16,8 @@ from skelexp.experiment.settings import Settings
 from skelexp.resources import CONF
 
 COURSES = {"473": ("rad", "cust"), "573": ("rad", "hjpd", "hod")}
+PASS_MARKS = {"rad": 0.6, "hjpd": 0.6, "hod": 0.6, "cust": 0.5}
+"""The course asks for a test accuracy above these."""
 _GROUP = "representation"
 _BUILTIN = {path.stem for path in (CONF / _GROUP).glob("*.yaml")}
 _MOST_VALUES = 100
@@ -40,8 +42,8 @@ class Plan:
     course: str | None
     by_default: bool
     """Nobody named the representations, so one that does not suit the data may be left out."""
-    overrides: Sequence[Override]
-    """All but the list of representations."""
+    words: Sequence[str]
+    """The overrides, but for the list of representations."""
 
 
 def plan_report(words: Sequence[str], config_dir: str | None, course: str | None) -> Plan:
@@ -71,7 +73,9 @@ def plan_report(words: Sequence[str], config_dir: str | None, course: str | None
         bins = [each for each in settings if _setting(each) == "bins"]
         others = [each for each in settings if each not in bins]
         series.append(_series(name, config(name, others) if others else usual[name], bins))
-    return Plan(series, course, by_default=not (named or course), overrides=overrides)
+    return Plan(
+        series, course, by_default=not (named or course), words=[str(each.input_line) for each in overrides]
+    )
 
 
 def _owner(override: Override) -> str:

@@ -1,42 +1,49 @@
-"""What another machine needs to make the same runs: a command without our paths, and the user's files."""
+"""What another machine needs to make the same runs: overrides without our paths, and the user's files."""
 
-import shlex
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from skelexp import user_code
+from skelexp.datasets.source import Source
+from skelexp.experiment.compose import override_key
+from skelexp.experiment.overrides import PATH_SETTINGS
 from skelexp.experiment.settings import Settings
-from skelexp.report.plan import Plan
 from skelexp.resources import CONF
 from skelexp.skeleton import Dataset
 
-_OWN = "own"
-_MANIFEST = f"{_OWN}/manifest.csv"
+OWN = "own"
+"""An archive's folder for the user's own configs, modules and tables of labels."""
 
 
-def report_command(plan: Plan, names: Sequence[str], dataset: Dataset, own: Mapping[str, Path]) -> str:
-    source, words, replaced = plan.series[0].first.source, [], {"dataset.path", "dataset.manifest"}
-    if source.name == "auto":
-        words.append(f"dataset={dataset.name}")
-        replaced.add("dataset")
-    words += [str(each.input_line) for each in plan.overrides if each.key_or_group not in replaced]
+def _label_tables(source: Source) -> dict[str, tuple[str, Path]]:
+    """By setting, the name in an archive and the file of each table that a path of this machine names."""
+    named = {key: source.settings().get(key) for key in PATH_SETTINGS if key != "path"}
+    paths = {key: Path(name).expanduser() for key, name in named.items() if name}
+    return {key: (key + path.suffix, path) for key, path in paths.items() if path.is_file()}
+
+
+def portable(overrides: Sequence[str], source: Source, dataset: Dataset) -> list[str]:
+    """For the top of an archive, with ``$SKELEXP_DATA`` naming the recordings."""
+    replaced: dict[str, str] = {
+        f"dataset.{key}": f"{OWN}/{name}" for key, (name, _) in _label_tables(source).items()
+    }
     if source.path and not dataset.synthetic:
-        words.append("dataset.path=${oc.env:SKELEXP_DATA}")
-    if _MANIFEST in own:
-        words.append(f"dataset.manifest={_MANIFEST}")
-    folder = ["--config-dir", _OWN] if own else []
-    return shlex.join(["skelexp", "report", *words, f"representation={','.join(names)}", *folder])
+        replaced["dataset.path"] = "${oc.env:SKELEXP_DATA}"
+    # Or else data that is not found would silently become the demo.
+    if source.name == "auto" and not source.path and (CONF / "dataset" / f"{dataset.name}.yaml").exists():
+        replaced = {"dataset": dataset.name} | replaced
+    kept = [word for word in overrides if override_key(word) not in {"dataset.path", *replaced}]
+    return [*kept, *(f"{key}={value}" for key, value in replaced.items())]
 
 
 def own_files(settings: Settings) -> dict[str, Path]:
     """By their place in an archive. Call it after the runs, which import the user's modules."""
     folders = [Path(settings.config_dir)] if settings.config_dir else []
-    files = {}
+    files: dict[str, Path] = {}
     for folder in folders:
         for group in (path.name for path in CONF.iterdir() if path.is_dir()):
             files |= {path.relative_to(folder).as_posix(): path for path in (folder / group).rglob("*.yaml")}
     for name, path in user_code.imported_from([Path.cwd(), *folders]).items():
         files[name.replace(".", "/") + ("/__init__.py" if path.name == "__init__.py" else ".py")] = path
-    if manifest := settings.source.settings().get("manifest"):
-        files["manifest.csv"] = Path(manifest)
-    return {f"{_OWN}/{place}": path for place, path in files.items()}
+    files |= dict(_label_tables(settings.source).values())
+    return {f"{OWN}/{place}": path for place, path in files.items()}

@@ -1,28 +1,36 @@
 """The results section: tables, figures, and sentences that state numbers and draw no conclusion."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from skelexp.evaluation.bins import good_enough
 from skelexp.experiment.files import titled
 from skelexp.report import figures, tables
-from skelexp.report.document import Figure, Paragraph, Section, Table
-from skelexp.report.findings import BINS, Entry, Findings, short_id
-from skelexp.report.words import exact, exponent, listed, one_line, points, symbol
+from skelexp.report.document import Figure, Piece, Reference, Section, Table, Text
+from skelexp.report.findings import BINS, Entry, Findings
+from skelexp.report.plan import PASS_MARKS
+from skelexp.report.words import exponent, listed, one_line, points, power_of_two, symbol
 
 
-def _pointers(*groups: tuple[list[Table], str] | tuple[list[Figure], str]) -> list[str | Table | Figure]:
+def _joined(pieces: Sequence[Piece], last: str = " and ") -> Text:
+    *most, final = pieces
+    return Text(*[part for piece in most for part in (", ", piece)][1:], last if most else "", final)
+
+
+def _pointers(*groups: tuple[Sequence[Table | Figure], str]) -> Text:
     """One sentence that says what each table or figure shows."""
-    present = [(items, what) for items, what in groups if items]
-    pieces: list[str | Table | Figure] = []
-    for index, (items, what) in enumerate(present):
-        pieces.append("" if not index else ", " if index < len(present) - 1 else ", and ")
-        pieces += [part for item in items for part in (" and ", item)][1:]
-        pieces.append(f" {what}" if index else f" shows {what}")
-    return [*pieces, "."]
+    clauses: list[Piece] = []
+    for items, what in groups:
+        if items:
+            verb = "" if clauses else " shows"
+            clauses.append(Text(_joined([Reference(item.label) for item in items]), f"{verb} {what}"))
+    return Text(_joined(clauses, ", and "), ".")
 
 
 def _figure(findings: Findings, entry: Entry, kind: str, picture: figures.Picture, caption: str) -> Figure:
-    mark = "Synthetic data. " if findings.dataset.synthetic else ""
-    return Figure(f"{entry.stem}_{kind}", picture, mark + caption)
+    mark, label = "Synthetic data. " if findings.dataset.synthetic else "", f"{entry.stem}_{kind}"
+    return Figure(label, label, picture, mark + caption)
 
 
 def _heading(findings: Findings, entry: Entry, what: str) -> str:
@@ -36,15 +44,30 @@ def _bins_figures(findings: Findings, entry: Entry) -> list[Figure]:
     accuracies = {
         n: (run.metrics["cv_accuracy"], run.metrics["test_accuracy"]) for n, run in entry.curve.items()
     }
-    picture = figures.bins_curve(_heading(findings, entry, "accuracy by bins"), accuracies, entry.round_bins)
-    rings = (
-        "Rings mark the bins that the rounds chose, each by its own validation accuracy, and how often"
-        if findings.nested
-        else "The ring marks the choice, made by validation accuracy alone"
-    )
-    runs = ", ".join(map(short_id, entry.curve.values()))
-    caption = f"Accuracy of {entry.title} against the number of bins. {rings}. Runs, from the left: {runs}."
-    return [_figure(findings, entry, "bins", picture, caption)]
+    least = None
+    if findings.nested:
+        rings = (
+            "Rings mark the bins that the rounds chose, each by its own validation accuracy, and how often"
+        )
+    else:
+        least = good_enough(
+            max(validation for validation, _ in accuracies.values()), len(findings.splits[0].train)
+        )
+        rings = (
+            "The dotted line lies one standard error under the best validation accuracy, and the ring marks"
+            " the fewest bins that reach it"
+        )
+    heading = _heading(findings, entry, "accuracy by bins")
+    picture = figures.bins_curve(heading, accuracies, entry.round_bins, least)
+    return [
+        _figure(
+            findings,
+            entry,
+            "bins",
+            picture,
+            f"Accuracy of {entry.title} against the number of bins. {rings}.",
+        )
+    ]
 
 
 def _grid_figures(findings: Findings, entry: Entry) -> list[Figure]:
@@ -55,13 +78,14 @@ def _grid_figures(findings: Findings, entry: Entry) -> list[Figure]:
     best = {symbol(name): entry.chosen[name] for name in entry.searched}
     where = ", ".join(f"log₂ {name} = {exponent(value)}" for name, value in best.items())
     heading = _heading(findings, entry, f"best {where}, {points(grid.max())}%")
+    whose = f"{entry.title}, for the final model" if findings.nested else entry.title
     marks = "Dots are the points tried, and the star" if len(tried) == 2 else "The ring"
-    caption = (
-        f"Grid search of {entry.title}{', for the final model' if findings.nested else ''}: validation"
-        f" accuracy over {listed(tried)}. {marks} is the choice. Run {short_id(entry.run)}."
-    )
-    picture = figures.grid_search(heading, tried, grid, list(best.values()))
-    return [_figure(findings, entry, "grid", picture, caption)]
+    caption = f"Grid search of {whose}: validation accuracy over {listed(tried)}. {marks} is the choice."
+    return [
+        _figure(
+            findings, entry, "grid", figures.grid_search(heading, tried, grid, list(best.values())), caption
+        )
+    ]
 
 
 def _confusion_figure(findings: Findings, entry: Entry) -> Figure:
@@ -69,24 +93,57 @@ def _confusion_figure(findings: Findings, entry: Entry) -> Figure:
     heading = _heading(findings, entry, f"{counts.trace():,} of {counts.sum():,} test clips correct")
     caption = (
         f"Confusion matrix of {entry.title} on the test clips, shaded by each cell's share of its row. The"
-        f" activities are numbered as in the table of accuracy by activity. Run {short_id(entry.run)}."
+        " activities are numbered as in the table of accuracy by activity."
     )
     picture = figures.confusion_matrix(heading, counts, findings.dataset.class_names)
     return _figure(findings, entry, "confusion", picture, caption)
 
 
-def _statement(findings: Findings, entry: Entry) -> str:
-    used, metrics = entry.settings, entry.run.metrics
-    values = [f"{used[BINS]} bins"] if entry.curve else []
-    values += [f"{symbol(name)} = {exact(value)}" for name, value in entry.chosen.items()]
+def _statement(findings: Findings, entry: Entry) -> Text:
+    metrics = entry.run.metrics
+    values: list[Piece] = [f"{entry.settings[BINS]} bins"] if entry.curve else []
+    values += [Text(f"{symbol(name)} = ", power_of_two(value)) for name, value in entry.chosen.items()]
     accuracy = (
         f"{entry.title} reaches {points(metrics['cv_accuracy'])}% in validation and"
-        f" {points(metrics['test_accuracy'])}% on the {metrics['n_test']:,.0f} test clips"
-        f" (run {short_id(entry.run)})."
+        f" {points(metrics['test_accuracy'])}% on the {metrics['n_test']:,.0f} test clips."
     )
     if findings.nested:
-        return f"{accuracy} The final model has {listed(values)}."
-    return f"With {listed(values)}, {accuracy}"
+        return Text(f"{accuracy} The final model has ", _joined(values), ".")
+    return Text("With ", _joined(values), f", {accuracy}")
+
+
+def shortfall(findings: Findings, entry: Entry) -> str:
+    """Empty, unless the course's pass mark applies and the result is not above it."""
+    mark, accuracy = PASS_MARKS.get(entry.name), entry.run.metrics["test_accuracy"]
+    if not (mark and findings.for_course) or round(accuracy, 9) > mark:
+        return ""
+    return (
+        f"{entry.title} does not pass: its test accuracy of {points(accuracy)}% is"
+        f" {'at' if round(accuracy, 9) == mark else 'under'} the course's pass mark of {mark:.0%}."
+    )
+
+
+def grid_edge(entry: Entry) -> str:
+    """Empty, unless the best point has the least or the greatest value that was tried of some setting."""
+    edges = []
+    for name, values in entry.searched.items():
+        if entry.chosen[name] in (values[0], values[-1]):
+            edges.append(f"the {'smallest' if entry.chosen[name] == values[0] else 'largest'} {symbol(name)}")
+    if not edges:
+        return ""
+    return (
+        f"The best point of {entry.title} lies on the grid's edge, at {listed(edges)} tried, so a wider grid"
+        " might do better."
+    )
+
+
+def _grid_py(findings: Findings) -> str:
+    if not any(entry.suits_grid_py for entry in findings.entries):
+        return ""
+    return (
+        " The grid figures are the contours that LIBSVM's grid.py draws, but from the validation folds above,"
+        " where grid.py would shuffle the clips into five."
+    )
 
 
 def results(findings: Findings) -> list[Section]:
@@ -101,13 +158,14 @@ def results(findings: Findings) -> list[Section]:
         (tables.curves(findings), "every number of bins that was tried"),
     ]
     shown = [table for some, _ in groups for table in some]
-    sections = [Section("Results", [Paragraph(*_pointers(*groups)), *shown])]
+    sections = [Section("Results", [Text(_pointers(*groups), _grid_py(findings)), *shown])]
     for entry in findings.entries:
         drawn = [
             (_bins_figures(findings, entry), "the effect of the number of bins"),
             (_grid_figures(findings, entry), "the grid search"),
             ([_confusion_figure(findings, entry)], "the confusion matrix"),
         ]
-        text = Paragraph(_statement(findings, entry), " ", *_pointers(*drawn))
+        caveats = "".join(f" {each}" for each in (shortfall(findings, entry), grid_edge(entry)) if each)
+        text = Text(_statement(findings, entry), caveats, " ", _pointers(*drawn))
         sections.append(Section(entry.title, [text, *(each for some, _ in drawn for each in some)], level=2))
     return sections

@@ -3,21 +3,21 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
-from contextlib import suppress
 
 import numpy as np
 
-from skelexp.errors import ConfigError, TrackingError
+from skelexp.errors import ConfigError
 from skelexp.evaluation.bins import choose_bins, recipe_by_round
 from skelexp.evaluation.experiment import EVERYONE, Chooser
 from skelexp.experiment.job import Job
 from skelexp.experiment.session import Session
 from skelexp.experiment.settings import Settings
 from skelexp.progress import track
-from skelexp.report.findings import Entry, Findings, needed_files
+from skelexp.report.findings import BINS, Entry, Findings, result_files
 from skelexp.report.plan import Plan, Series
-from skelexp.report.repeating import own_files, report_command
-from skelexp.store.runs import StoredRun, finished_runs
+from skelexp.report.repeating import OWN, own_files, portable
+from skelexp.store.record import as_typed
+from skelexp.store.runs import RESULT_FILE, StoredRun, finished_runs
 
 
 class ReportRuns:
@@ -41,30 +41,47 @@ class ReportRuns:
         for series in self._series:
             entries.append(self._entry(series, _stem(series.name, [entry.stem for entry in entries])))
         own = own_files(settings)
+        words = [*self._plan.words, f"representation={','.join(entry.name for entry in entries)}"]
+        folder = ["--config-dir", OWN] if own else []
         return Findings(
             dataset=dataset,
             protocol=settings.protocol.on(dataset),
             entries=entries,
             course=self._plan.course,
-            command=report_command(self._plan, [entry.name for entry in entries], dataset, own),
+            command=["skelexp", "report", *portable(words, settings.source, dataset), *folder],
             own_files=own,
         )
 
     def _entry(self, series: Series, stem: str) -> Entry:
-        settings, representation = series.by_bins, series.first.recipe.representation
-        curve = {
-            bins: self._stored(Job(settings[bins], self._session)) for bins in track(settings, series.name)
-        }
+        settings = series.by_bins
+        curve = {n: self._stored(Job(settings[n], self._session)) for n in track(settings, series.name)}
+        chosen = self._bins_by_round(curve)
+        bins = chosen[EVERYONE]
+        run = curve[bins] if set(chosen.values()) == {bins} else self._by_round(settings, chosen)
+        overrides = portable(series.first.overrides, series.first.source, self.task.dataset)
+        return Entry(
+            name=series.name,
+            stem=stem,
+            recipe=series.first.recipe.changed(run.result["settings"]),
+            overrides=overrides if bins is None else [*overrides, f"{BINS}={as_typed(bins)}"],
+            run=run,
+            curve=curve if len(curve) > 1 else {},
+        )
+
+    def _bins_by_round(self, curve: Mapping[int, StoredRun]) -> dict[str, int]:
+        """For each round, and for the model that is kept."""
         if len(curve) == 1:
-            return Entry(series.name, stem, representation, run=curve.popitem()[1], curve={})
-        validation = {bins: _validation_by_round(run) for bins, run in curve.items()}
-        chosen = {
-            split: choose_bins({bins: validation[bins][split] for bins in curve})
-            for split in validation[min(curve)]
+            return {EVERYONE: next(iter(curve))}
+        dataset = self.task.dataset
+        clips = {
+            split.name: len(split.train) for split in self.task.settings.protocol.on(dataset).splits(dataset)
         }
-        agreed = len(set(chosen.values())) == 1
-        run = curve[chosen[EVERYONE]] if agreed else self._by_round(settings, chosen)
-        return Entry(series.name, stem, representation, run, curve)
+        clips[EVERYONE] = int(next(iter(curve.values())).metrics["n_train"])
+        validation = {bins: _validation_by_round(run) for bins, run in curve.items()}
+        return {
+            split: choose_bins({bins: validation[bins][split] for bins in curve}, count)
+            for split, count in clips.items()
+        }
 
     def _by_round(self, settings: Mapping[int, Settings], chosen: Mapping[str, int]) -> StoredRun:
         """A run in which each round has the bins that its own validation chose."""
@@ -82,14 +99,13 @@ class ReportRuns:
 
     def _stored(self, job: Job, choose: Chooser | None = None, remark: str = "", key: str = "") -> StoredRun:
         key = key or job.settings.key(self.task.dataset)
+        names = result_files(job.settings.recipe.representation)
         # The oldest, so that the ids in a report stay the same when a run is repeated.
         for run in reversed(finished_runs(key)):
-            with suppress(TrackingError):  # its files are gone
-                on_disk = run.store.folder(run.run.info.artifact_uri)
-                names = needed_files(job.settings.recipe.representation) if on_disk else []
-                if run.result and all(map(run.path, names)):
-                    self.reused += 1
-                    return run
+            # A server's files are fetched only when they are needed.
+            if run.has(RESULT_FILE, *(names if run.folder else ())):
+                self.reused += 1
+                return run
         job.run(choose, remark, key)
         self.made += 1
         return finished_runs(key)[0]

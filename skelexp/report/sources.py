@@ -1,15 +1,27 @@
 """skelexp's own code as an installable folder, whether it runs from a checkout or from a wheel."""
 
+import inspect
 import json
 import tomllib
+from collections.abc import Mapping
 from importlib.metadata import distribution
 from pathlib import Path
+from typing import Any
 
 import skelexp
 from skelexp.report.rendering import render
 from skelexp.resources import CONF
 
 _PACKAGE = Path(skelexp.__file__).resolve().parent
+
+
+def source_of(definition: Any, own_files: Mapping[str, Path] | None = None) -> str:
+    """Where an archive has the file that defines this class or function; else the name of its module."""
+    path = Path(inspect.getfile(definition)).resolve()
+    if path.is_relative_to(_PACKAGE):
+        return f"code/{path.relative_to(_PACKAGE.parent).as_posix()}"
+    places = (place for place, file in (own_files or {}).items() if file.resolve() == path)
+    return next(places, definition.__module__)
 
 
 def source_files() -> dict[str, Path | bytes]:

@@ -1,4 +1,4 @@
-"""The report's tables. Each row or column names the run that it comes from."""
+"""The report's tables, and the list of the runs behind them."""
 
 import itertools
 import math
@@ -8,43 +8,53 @@ import numpy as np
 
 from skelexp.display import terminal
 from skelexp.display.sheets import csv_bytes
+from skelexp.evaluation.interval import interval_in_words
 from skelexp.evaluation.significance import holm, paired_p_value
 from skelexp.experiment.files import titled
-from skelexp.report.document import Table
-from skelexp.report.findings import BINS, Entry, Findings, short_id
-from skelexp.report.words import DASH, exact, points, spelled_out, symbol
+from skelexp.report.document import Piece, Table
+from skelexp.report.findings import BINS, Entry, Findings
+from skelexp.report.words import DASH, exact, points, power_of_two, symbol
 
 _MOST_COLUMNS = 5  # of representations, side by side in one column of the paper
 _BASELINE = "baseline_accuracy/"
+_BASELINE_TITLES = {"knn": "Nearest neighbours", "perceptron": "Perceptron", "adaboost": "AdaBoost"}
 
 
 def _table(
-    findings: Findings, title: str, header: Sequence[str], rows: Sequence[Sequence[object]], note: str = ""
+    findings: Findings,
+    label: str,
+    title: str,
+    header: Sequence[str],
+    rows: Sequence[Sequence[Piece]],
+    note: str,
 ) -> Table:
-    return Table(titled(title, findings.dataset), header, [[str(cell) for cell in row] for row in rows], note)
+    return Table(label, titled(title, findings.dataset), header, rows, note)
 
 
 def for_terminal(table: Table) -> str:
-    header, *rows = ([spelled_out(cell) for cell in row] for row in (table.header, *table.rows))
+    header, *rows = ([str(cell).replace(DASH, "-") for cell in row] for row in (table.header, *table.rows))
     return f"{table.title}\n{terminal.table(rows, header)}"
 
 
-def choices(findings: Findings) -> Table:
+def choices(findings: Findings, heading: Callable[[str], str] = symbol) -> Table:
+    """``heading`` names the column of one of the classifier's settings."""
     rows = [
         [
             entry.title,
-            entry.settings.get(BINS, DASH),
-            *(exact(entry.chosen[name]) if name in entry.chosen else DASH for name in findings.axis_names),
+            str(entry.settings.get(BINS, DASH)),
+            *(
+                power_of_two(entry.chosen[name]) if name in entry.chosen else DASH
+                for name in findings.axis_names
+            ),
             points(entry.run.metrics["cv_accuracy"]),
-            short_id(entry.run),
         ]
         for entry in findings.entries
     ]
-    note = "Val.: validation accuracy, %."
+    note = "Validation accuracy is in percent."
     if findings.nested:
         note += " It is the mean over the rounds; the settings are the final model's."
-    header = ["Method", "Bins", *map(symbol, findings.axis_names), "Val.", "Run"]
-    return _table(findings, "Settings and validation accuracy", header, rows, note)
+    header = ["Method", "Bins", *map(heading, findings.axis_names), "Validation"]
+    return _table(findings, "settings", "Settings and validation accuracy", header, rows, note)
 
 
 def _can_test_gaps(findings: Findings) -> bool:
@@ -60,25 +70,23 @@ def scores(findings: Findings) -> Table:
             points(metrics["test_accuracy"]),
             points(metrics["test_accuracy_low"]) + DASH + points(metrics["test_accuracy_high"]),
             points(metrics["test_macro_f1"]),
-            short_id(entry.run),
         ]
         for entry in findings.entries
         for metrics in [entry.run.metrics]
     ]
-    header = ["Method", "Correct", "Accuracy", "Interval", "F1", "Run"]
-    note = (
-        "In percent. The interval is Wilson's, at 95%, and takes clips as independent. F1 is the macro mean."
-    )
+    header = ["Method", "Correct", "Accuracy", "Interval", "F1"]
+    note = f"In percent. {interval_in_words(findings.dataset.has_subjects)} F1 is the macro mean."
     if not _can_test_gaps(findings):
         note += " There are too few test subjects for a paired test of the gaps between methods."
-    return _table(findings, "Test results", header, rows, note)
+    return _table(findings, "scores", "Test results", header, rows, note)
 
 
 def _side_by_side(
     findings: Findings,
+    label: str,
     title: str,
     header: Sequence[str],
-    leads: Sequence[Sequence[object]],
+    leads: Sequence[Sequence[str]],
     column: Callable[[Entry], Sequence[str]],
 ) -> list[Table]:
     tables, count = [], len(findings.entries)
@@ -87,8 +95,12 @@ def _side_by_side(
         entries = [findings.entries[index] for index in part]
         heading = f"{title}, part {number}" if len(parts) > 1 else title
         rows = [[*lead, *cells] for lead, *cells in zip(leads, *map(column, entries), strict=True)]
-        note = f"In percent. Runs: {', '.join(f'{entry.title} {short_id(entry.run)}' for entry in entries)}."
-        tables.append(_table(findings, heading, [*header, *(entry.title for entry in entries)], rows, note))
+        columns = [*header, *(entry.title for entry in entries)]
+        tables.append(
+            _table(
+                findings, label if number == 1 else f"{label}_{number}", heading, columns, rows, "In percent."
+            )
+        )
     return tables
 
 
@@ -101,9 +113,11 @@ def by_activity(findings: Findings) -> list[Table]:
         return [(row[index], sum(row)) for index, row in enumerate(entry.run.result["confusion"])]
 
     classes = zip(findings.dataset.class_names.items(), counts(findings.entries[0]), strict=True)
-    leads = [[f"{label}. {name}", total] for (label, name), (_, total) in classes]
+    leads = [[f"{label}. {name}", str(total)] for (label, name), (_, total) in classes]
     title = "Test accuracy by activity"
-    return _side_by_side(findings, title, ["Activity", "Clips"], leads, lambda entry: _shares(counts(entry)))
+    return _side_by_side(
+        findings, "activities", title, ["Activity", "Clips"], leads, lambda entry: _shares(counts(entry))
+    )
 
 
 def _subject_counts(entry: Entry) -> list[list[int]]:
@@ -114,20 +128,24 @@ def by_subject(findings: Findings) -> list[Table]:
     subjects: Mapping[str, Sequence[int]] = findings.entries[0].run.result["subjects"]
     if len(subjects) < 2:
         return []
-    leads = [[name, total] for name, (_, total) in subjects.items()]
+    leads = [[name, str(total)] for name, (_, total) in subjects.items()]
     title = "Test accuracy by subject"
-    return _side_by_side(findings, title, ["Subject", "Clips"], leads, lambda e: _shares(_subject_counts(e)))
+    return _side_by_side(
+        findings, "subjects", title, ["Subject", "Clips"], leads, lambda e: _shares(_subject_counts(e))
+    )
 
 
 def baselines(findings: Findings) -> list[Table]:
     keys = sorted(key for key in findings.entries[0].run.metrics if key.startswith(_BASELINE))
     if not keys:
         return []
+    ours = dict.fromkeys(entry.recipe.svm.title for entry in findings.entries)
     return _side_by_side(
         findings,
+        "classifiers",
         "Test accuracy by classifier",
         ["Classifier"],
-        [["SVM"], *([key.removeprefix(_BASELINE)] for key in keys)],
+        [[" or ".join(ours)], *([_BASELINE_TITLES[key.removeprefix(_BASELINE)]] for key in keys)],
         lambda entry: [points(entry.run.metrics[key]) for key in ("test_accuracy", *keys)],
     )
 
@@ -143,38 +161,38 @@ def gaps(findings: Findings) -> list[Table]:
             f"{second.title} against {first.title}",
             f"{100 * gap:+.1f}".replace("-", "\N{MINUS SIGN}"),
             f"{p:.3f}" if p >= 0.001 else "<0.001",
-            f"{short_id(second.run)}, {short_id(first.run)}",
         ]
         for (first, second), p in zip(pairs, p_values, strict=True)
         for gap in [second.run.metrics["test_accuracy"] - first.run.metrics["test_accuracy"]]
     ]
     note = f"Gaps are in points. p is from an exact two-sided sign-flip test over the {len(subjects)} test"
     note += f" subjects, with Holm's correction for {len(pairs)} pairs." if len(pairs) > 1 else " subjects."
-    return [_table(findings, "Gaps in test accuracy", ["Pair", "Gap", "p", "Runs"], rows, note)]
+    return [_table(findings, "gaps", "Gaps in test accuracy", ["Pair", "Gap", "p"], rows, note)]
 
 
 def curves(findings: Findings) -> list[Table]:
-    def chosen(entry: Entry, bins: int) -> object:
+    def chosen(entry: Entry, bins: int) -> str:
         times = entry.round_bins.count(bins)
-        return "" if not times else times if findings.nested else "yes"
+        if not times:
+            return ""
+        return str(times) if findings.nested else "yes"
 
     rows = [
         [
             entry.title,
-            bins,
+            str(bins),
             points(run.metrics["cv_accuracy"]),
             points(run.metrics["test_accuracy"]),
             chosen(entry, bins),
-            short_id(run),
         ]
         for entry in findings.entries
         for bins, run in entry.curve.items()
     ]
-    header = ["Method", "Bins", "Val.", "Test", "Chosen", "Run"]
+    header = ["Method", "Bins", "Validation", "Test", "Chosen"]
     note = "Validation and test accuracy in percent."
     if findings.nested:
         note += " Chosen: in how many rounds, each by its own validation accuracy."
-    return [_table(findings, "Accuracy by number of bins", header, rows, note)] if rows else []
+    return [_table(findings, "bins", "Accuracy by number of bins", header, rows, note)] if rows else []
 
 
 def runs_csv(findings: Findings) -> bytes:
@@ -184,7 +202,7 @@ def runs_csv(findings: Findings) -> bytes:
     rows = [
         [
             findings.dataset.title,
-            findings.protocol.name,
+            findings.protocol.title,
             entry.name,
             "result" if run.id == entry.run.id else "curve",
         ]

@@ -6,8 +6,19 @@ import unicodedata
 from collections.abc import Iterable
 
 from skelexp.display.terminal import printable
+from skelexp.report.document import PowerOfTwo
 
 DASH = "\N{EN DASH}"
+_LAYOUT_MAKERS = {
+    "kinect_v1": "the first Kinect's skeleton",
+    "kinect_v2": "the second Kinect's skeleton",
+    "azure_kinect": "Azure Kinect's skeleton",
+    "openni": "OpenNI's skeleton",
+    "coco": "the COCO skeleton",
+    "openpose": "OpenPose's skeleton",
+    "mediapipe": "MediaPipe's skeleton",
+    "h36m": "the Human3.6M skeleton",
+}
 
 
 def one_line(text: str) -> str:
@@ -23,11 +34,14 @@ def symbol(name: str) -> str:
         return name
 
 
-def spelled_out(cell: str) -> str:
-    """For a terminal, which may have neither Greek letters nor dashes."""
-    if len(cell) == 1 and unicodedata.name(cell, "").startswith("GREEK SMALL LETTER"):
-        return unicodedata.name(cell).split()[-1].lower()
-    return cell.replace(DASH, "-")
+def joint_words(name: str | int) -> str:
+    return re.sub(r"\bcenter\b", "centre", str(name).replace("_", " "))
+
+
+def layout_words(name: str, joints: int) -> str:
+    """As in "the positions of ..."."""
+    makers = [maker for start, maker in _LAYOUT_MAKERS.items() if name.startswith(start)]
+    return f"the {joints} joints of {makers[0]}" if makers else f"{joints} joints"
 
 
 def listed(items: Iterable[object]) -> str:
@@ -42,6 +56,12 @@ def points(fraction: float) -> str:
 def exact(value: float) -> str:
     """With every digit, so that it can be typed into LIBSVM's tools."""
     return repr(float(value)).removesuffix(".0")
+
+
+def power_of_two(value: float) -> PowerOfTwo | str:
+    """A value off any grid of powers, such as 0.3, is given as it was typed."""
+    power = round(math.log2(value), 2)
+    return PowerOfTwo(f"{power + 0:g}") if math.isclose(2**power, value) else exact(value)
 
 
 def exponent(value: float) -> str:

@@ -5,7 +5,9 @@ import csv
 import hashlib
 import html
 import json
+import math
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,8 +17,11 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from installing import seed_environment, skip_without_index
 from project import Project, files
 
+from skelexp.report.document import Document, Section, Table
+from skelexp.report.page import write_page
 from skelexp.report.pdf import compile_paper
 from skelexp.report.plan import plan_report
 
@@ -52,6 +57,10 @@ def rows(folder):
     return list(csv.DictReader((folder / "runs.csv").read_text().splitlines()))
 
 
+def page_of(folder):
+    return re.sub(r' data-column=".*?"', "", (folder / "report.html").read_text("utf-8"))
+
+
 def digests(folder):
     return {p: hashlib.sha256(p.read_bytes()).digest() for p in folder.rglob("*") if p.is_file()}
 
@@ -66,16 +75,43 @@ def unpack(archive, folder):
     return folder / archive.name.removesuffix(".tar.gz")
 
 
-def repeat(project, home, *args):
-    """Run an archive's own script on its own code, in this interpreter."""
-    env = project.env | {"PYTHON": sys.executable}
-    done = subprocess.run(
-        ["sh", home / "repeat.sh", *args], cwd=project.folder, env=env, capture_output=True, text=True
+def follow_readme(project, home, section, recordings="", env=None):
+    """Type the commands of a section of an archive's README, and return what each printed."""
+    text = (home / "README.md").read_text().split(f"## {section}\n")[1].split("\n## ")[0]
+    env = env or project.env | {"PYTHON": sys.executable}
+    env.pop("PYTHONPATH", None)
+    printed = []
+    for line in re.findall(r"^    (.*)", text, re.MULTILINE):
+        command = line.replace("RECORDINGS", shlex.quote(str(recordings)))
+        done = subprocess.run(command, shell=True, cwd=home, env=env, capture_output=True, text=True)
+        skip_without_index(done)
+        assert done.returncode == 0, done.stdout + done.stderr
+        printed.append(done.stdout)
+    assert printed
+    return printed
+
+
+def require_same_files(home):
+    submitted = list(home.glob("results/*/*"))
+    assert submitted
+    for path in submitted:
+        assert (home / "output" / path.relative_to(home / "results")).read_bytes() == path.read_bytes()
+
+
+def repeat(project, home, recordings=""):
+    """Run an archive's own scripts on its own code, in this interpreter."""
+    follow_readme(project, home, "How to run it", recordings)
+    require_same_files(home)
+    assert (
+        "Every prediction equals" in follow_readme(project, home, "Repeating the whole report", recordings)[0]
     )
-    assert done.returncode == 0, done.stdout + done.stderr
-    assert "Every prediction equals" in done.stdout
     stored, again = ([row | {"run_id": ""} for row in rows(each)] for each in (home, home / "repeated"))
     assert stored == again
+
+
+def within_a_standard_error(accuracies, clips):
+    best = max(accuracies)
+    return [accuracy >= best - math.sqrt(best * (1 - best) / clips) for accuracy in accuracies]
 
 
 @pytest.fixture(scope="module")
@@ -99,7 +135,7 @@ def test_only_missing_runs_are_made_and_a_second_call_changes_nothing(reported):
 
 def test_every_point_is_a_run_and_validation_picks_the_result(reported):
     project, _, folder = reported
-    runs, page = {run.info.run_id: run for run in project.runs()}, (folder / "report.html").read_text()
+    runs, page = {run.info.run_id: run for run in project.runs()}, page_of(folder)
     assert {row["run_id"] for row in rows(folder)} == set(runs)
     for name in ("rad", "hjpd", "hod"):
         curve = [row for row in rows(folder) if row["representation"] == name]
@@ -108,10 +144,11 @@ def test_every_point_is_a_run_and_validation_picks_the_result(reported):
             metrics = runs[row["run_id"]].data.metrics
             assert float(row["test_accuracy"]) == metrics["test_accuracy"]
             cells = [row["bins"], *(f"{100 * metrics[key]:.1f}" for key in ("cv_accuracy", "test_accuracy"))]
-            cells += ["yes" * (row["role"] == "result"), row["run_id"][:8]]
-            assert "".join(f"<td>{cell}</td>" for cell in cells) in page
+            cells += ["yes" if row["role"] == "result" else ""]
+            assert "".join(f"<td>{cell}</td>" for cell in cells) in page and row["run_id"][:8] not in page
         (chosen,) = (row for row in curve if row["role"] == "result")
-        assert float(chosen["cv_accuracy"]) == max(float(row["cv_accuracy"]) for row in curve)
+        near = within_a_standard_error([float(row["cv_accuracy"]) for row in curve], int(chosen["n_train"]))
+        assert chosen == curve[near.index(True)]
         for suffix in ("d1", "d1.t", "d2", "d2.t", "d2.t.predict"):
             stored = files(runs[chosen["run_id"]]) / f"{name}_{suffix}"
             assert (folder / "results" / name / stored.name).read_bytes() == stored.read_bytes()
@@ -121,34 +158,36 @@ def test_the_readme_states_what_was_really_used(reported):
     _, _, folder = reported
     readme = (folder / "README.md").read_text()
     rad = next(row for row in rows(folder) if (row["representation"], row["role"]) == ("rad", "result"))
-    assert f"N = {rad['bins']} bins" in readme and f"M = {rad['bins']} bins" in readme
-    assert f"C = {float(rad['C']):g}" in readme
-    assert "hip center (joint 1)" in readme and "left hand (joint 8)" in readme
+    assert f"$N = {rad['bins']}$ bins" in readme and f"$M = {rad['bins']}$ bins" in readme
+    assert f"C = 2^{math.log2(float(rad['C'])):g} and \N{GREEK SMALL LETTER GAMMA} = 2^" in readme
+    assert "hip centre (joint 1)" in readme and "left hand (joint 8)" in readme
+    assert re.findall(r"^## (.*)", readme, re.MULTILINE)[0] == "How to run it"
     assert all((folder / link).is_file() for link in re.findall(r"\]\((.+?)\)", readme))
 
 
 def test_the_page_stands_alone_and_labels_every_table_and_figure_synthetic(reported):
     page = (reported[2] / "report.html").read_text()
     captions = re.findall(r"<figcaption>(.*?)</figcaption>", page)
-    assert len(captions) == 14 and all("synthetic data" in caption.lower() for caption in captions)
+    assert len(captions) == 15 and all("synthetic data" in caption.lower() for caption in captions)
     links = re.findall(r'(?:src|href)="(.*?)"', page)
     pictures = [link.partition(",")[2] for link in links if link.startswith("data:")]
-    assert len(pictures) == 9 and all(base64.b64decode(each).startswith(b"\x89PNG") for each in pictures)
+    assert len(pictures) == 10 and all(base64.b64decode(each).startswith(b"\x89PNG") for each in pictures)
     assert all(link.startswith("data:") or f'id="{link[1:]}"' in page for link in links)
     assert all(row["dataset"] == "demo (synthetic)" for row in rows(reported[2]))
 
 
 @pytest.mark.slow
 @needs_latex
-def test_the_paper_compiles_and_names_every_run(reported, tmp_path):
+def test_the_paper_compiles_and_speaks_in_words(reported, tmp_path):
     folder = shutil.copytree(reported[2], tmp_path / "copy")
     assert compile_paper(folder, 0) is None
     first = (folder / "paper.pdf").read_bytes()
     assert compile_paper(folder, 0) is None and (folder / "paper.pdf").read_bytes() == first
     text = pdf_text(folder)
-    assert all(row["run_id"][:8] in text for row in rows(reported[2]))
+    assert not any(row["run_id"][:8] in text for row in rows(reported[2]))
+    assert "kinect_v1" not in text and "representation=" not in text and "arccos" in text
     assert "First M. Last-Name" in text and "??" not in text and "[?]" not in text
-    assert text.count("[TO WRITE:") == 3
+    assert text.count("[TO WRITE:") == 5
 
 
 def test_the_archives_hold_their_deliverable_and_the_code(reported):
@@ -157,17 +196,112 @@ def test_the_archives_hold_their_deliverable_and_the_code(reported):
     for number in (1, 2):
         with tarfile.open(folder / f"D{number}_first_last-name.tar.gz") as archive:
             held.append({name.partition("/")[2] for name in archive.getnames()})
-            text = b"".join(archive.extractfile(m).read() for m in archive if m.name.endswith((".md", ".sh")))
+            text = b"".join(
+                archive.extractfile(m).read()
+                for m in archive
+                if m.name.endswith(("README.md", ".sh", "main.py"))
+            )
         assert str(project.folder).encode() not in text
-    both = {"README.md", "repeat.sh", "code/pyproject.toml", "code/conf/config.yaml", "results/hod/hod_d1.t"}
+        named = re.findall(r"`(code/.+?\.py)`|\]\((.+?)\)", text.decode())
+        assert {code or figure for code, figure in named} <= held[-1]
+        assert all(
+            f"code/skelexp/representations/{name}.py".encode() in text for name in ("rad", "hjpd", "hod")
+        )
+    both = {
+        "README.md",
+        "repeat.sh",
+        "run.sh",
+        "code/pyproject.toml",
+        "code/conf/config.yaml",
+        "results/hod/hod_d1.t",
+    }
     assert both <= held[0] <= held[1]
     assert {"results/rad/rad_d2.t.predict", "figures/rad_grid.png"} <= held[1] - held[0]
 
 
 @pytest.mark.slow
+def test_the_readme_followed_word_for_word_installs_and_gives_the_submitted_files(reported, tmp_path):
+    project, _, folder = reported
+    home = unpack(folder / "D2_first_last-name.tar.gz", tmp_path)
+    seed_environment(home / ".venv")
+    printed = follow_readme(project, home, "How to run it", env=dict(project.env))
+    results = [row for row in rows(folder) if row["role"] == "result"]
+    assert any(row["bins"] not in ("8", "10") for row in results)
+    for row, output in zip(results, printed, strict=True):
+        assert f"{100 * float(row['test_accuracy']):.1f}%" in output and "predicted" in output
+        assert "are the same, byte for byte" in output
+    require_same_files(home)
+    assert not (home / "mlflow.db").exists()
+
+    (home / "results/rad/rad_d1").write_text("changed")
+    command = ["sh", home / "run.sh", "-r", "RAD"]
+    done = subprocess.run(command, cwd=tmp_path, env=project.env, capture_output=True, text=True)
+    assert done.returncode == 1 and "differ from the submitted ones: rad_d1." in done.stdout
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not (shutil.which("svm-grid") and shutil.which("gnuplot")), reason="needs LIBSVM's tools")
+def test_the_readmes_commands_draw_libsvms_own_graphs(reported, tmp_path):
+    home = unpack(reported[2] / "D2_first_last-name.tar.gz", tmp_path)
+    follow_readme(reported[0], home, "The graphs from grid.py")
+    assert (home / "rad_grid_py.png").read_bytes().startswith(b"\x89PNG")
+    tried = re.findall(r"log2c=(\S+) log2g=(\S+)", (home / "rad_d2.scale.out").read_text())
+    assert {(float(c), float(g)) for c, g in tried} == {(c, g) for c in (1, 3, 5) for g in (-4, -2)}
+
+
+@pytest.mark.parametrize("script", [["run.sh", "-r", "rad"], ["repeat.sh"]])
+def test_an_old_python_is_refused_at_once_with_the_way_to_a_new_one(reported, tmp_path, script):
+    home = unpack(reported[2] / "D1_first_last-name.tar.gz", tmp_path)
+    (tools := tmp_path / "bin").mkdir()
+    for name in ("cat", "dirname"):
+        (tools / name).symlink_to(shutil.which(name))
+    (tools / "python3").write_text('#!/bin/sh\n[ "$1" = --version ] && echo Python 3.6.9\n')
+    (tools / "python3").chmod(0o755)
+    done = subprocess.run(["/bin/sh", *script], cwd=home, env={"PATH": tools}, capture_output=True, text=True)
+    assert done.returncode == 1 and not (home / ".venv").exists()
+    assert "python3 is: Python 3.6.9" in done.stderr and "uv python install 3.11" in done.stderr
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+def test_no_table_is_cut_off_on_a_phone(reported, tmp_path):
+    from playwright.sync_api import sync_playwright
+
+    header = ["Activity", "Clips", "RAD", "Custom", "HJPD", "HOD", "Fusion"]
+    wide = Table("", "Wide", header, [["12. lie down on a long sofa", "1,200", *["100.0"] * 5]] * 2)
+    write_page(Document(title="t", author="a", sections=[Section("s", [wide])]), tmp_path)
+    cut_or_broken = """() => [...document.querySelectorAll('td')].filter(cell => {
+        const range = document.createRange();
+        range.selectNodeContents(cell);
+        const box = range.getBoundingClientRect();
+        const isNumber = /^[\\d.,\\/\\u2013]+$/.test(cell.textContent) && !cell.querySelector('sup');
+        return box.right > innerWidth || (isNumber && range.getClientRects().length > 1);
+    }).map(cell => cell.textContent)"""
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        for folder in (reported[2], tmp_path):
+            page.goto((folder / "report.html").as_uri())
+            for width in (320, 360, 390, 1000):
+                page.set_viewport_size({"width": width, "height": 700})
+                assert page.evaluate(cut_or_broken) == []
+                assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_a_result_under_the_pass_mark_or_on_the_grids_edge_is_said(project):
+    hopeless = ["representation=rad", "svm.log2_C=[1,3,2]", "svm.gamma=1e9", "--bins", "4"]
+    output = project.run("report", "--course", "573", *hopeless, env=NO_LATEX)
+    for text in (output, html.unescape(page_of(project.folder / "report"))):
+        assert re.search(
+            r"RAD does not pass: its test accuracy of [\d.]+% is under the course's pass mark of 60%", text
+        )
+        assert re.search("lies on the grid's edge, at the (smallest|largest) C tried", text)
+    assert "also asks for hjpd, hod" in output
+
+
+@pytest.mark.slow
 def test_recordings_stay_out_of_an_archive_that_repeats_its_results(project, tmp_path, demo):
     table = project.folder / "my clips.csv"
-    lines = [",".join(["clip,label,subject", *(f"j{n}_{axis}" for n in range(1, 13) for axis in "xyz")])]
+    lines = [",".join(["clip,label,subject", *(f"{j}_{a}" for j in demo.layout.joints[:12] for a in "xyz")])]
     for clip in demo.clips[::4]:
         frames = clip.joints[::4, :12].reshape(-1, 36).round(3)
         lines += [f"{clip.name},{clip.label},{clip.subject}," + ",".join(map(str, frame)) for frame in frames]
@@ -177,7 +311,7 @@ def test_recordings_stay_out_of_an_archive_that_repeats_its_results(project, tmp
     home = unpack(project.folder / "report/D2_first_last.tar.gz", tmp_path)
     for path in digests(home):
         assert lines[1].encode() not in path.read_bytes() and str(table).encode() not in path.read_bytes()
-    repeat(project, home, table.name)
+    repeat(project, home, table)
 
 
 @pytest.mark.slow
@@ -237,8 +371,9 @@ def test_odd_names_and_a_users_own_representation_with_27_classes(project, tmp_p
     repeat(project, home)
 
 
-def test_under_loso_each_round_has_the_bins_of_its_own_validation(project):
-    settings = ["representation=rad", "protocol=loso", "svm.C=8", "svm.gamma=0.5", "--bins", "6,8,10"]
+@pytest.mark.slow
+def test_under_loso_each_round_has_the_bins_of_its_own_validation(project, tmp_path, demo):
+    settings = ["representation=rad", "protocol=loso", "svm.C=8", "svm.gamma=0.5", "--bins", "2,3,4"]
     assert "4 made" in project.run("report", *settings, env=NO_LATEX)
     results = {
         run.info.run_id: json.loads((files(run) / "result.json").read_text()) for run in project.runs()
@@ -247,27 +382,30 @@ def test_under_loso_each_round_has_the_bins_of_its_own_validation(project):
     chosen = [each["settings"]["representation.bins"] for each in nested["rounds"]]
     assert len(set(chosen)) > 1
     for index, (subject, counts) in enumerate(nested["subjects"].items()):
-        point = curve[[6, 8, 10].index(chosen[index])]
-        assert point["rounds"][index]["cv_accuracy"] == max(
-            each["rounds"][index]["cv_accuracy"] for each in curve
-        )
+        accuracies = [each["rounds"][index]["cv_accuracy"] for each in curve]
+        place = within_a_standard_error(accuracies, len(demo.clips) - counts[1]).index(True)
+        point = curve[place]
+        assert chosen[index] == [2, 3, 4][place]
         assert point["subjects"][subject] == counts
+    home = unpack(project.folder / "report/D2_first_last.tar.gz", tmp_path)
+    follow_readme(project, home, "How to run it")
+    require_same_files(home)
     assert "1 made, 4 reused" in project.run(
         "report", *settings[1:], "representation=rad,hod", "hod.bins=8", env=NO_LATEX
     )
     rad, hod = (row for row in rows(project.folder / "report") if row["role"] == "result")
     gap = f"{100 * (float(hod['test_accuracy']) - float(rad['test_accuracy'])):+.1f}"
-    page = (project.folder / "report/report.html").read_text().replace("\N{MINUS SIGN}", "-")
+    page = page_of(project.folder / "report").replace("\N{MINUS SIGN}", "-")
     assert f"<td>HOD against RAD</td><td>{gap}</td>" in page
 
 
 def test_a_later_call_keeps_the_authors_files_and_drops_stale_ones(project):
     folder = project.folder / "report"
     output = project.run("report", "--course", "473", "cust.center=spine", *QUICK)
-    assert "author, abstract, introduction, discussion" in output
+    assert "author, abstract, introduction, effect of the number of bins, discussion, conclusion" in output
     readme = (folder / "README.md").read_text()
-    assert "centre is hip center" in readme and "centre is spine" in readme
-    text = "# Author\r\nAn Author\r\n\r\n# abstract\r\n100% of <i> & \\input{x}\r\n"
+    assert "centre $c$ is hip centre" in readme and "centre $c$ is spine" in readme
+    text = "# Author\r\nAn Author\r\nan@ada.edu\r\n\r\n# abstract\r\n100% of <i> & \\input{x}\r\n"
     (folder / "text.txt").write_bytes(text.encode("utf-8-sig"))
     (folder / "figures/mine.png").write_text("mine")
     shutil.rmtree(project.folder / "mlruns")
@@ -279,6 +417,8 @@ def test_a_later_call_keeps_the_authors_files_and_drops_stale_ones(project):
         "mine.png",
         "rad_confusion.pdf",
         "rad_confusion.png",
+        "rad_star.pdf",
+        "rad_star.png",
     }
     assert {path.name for path in folder.glob("*.*z")} == {"D1_an_author.tar.gz", "D2_an_author.tar.gz"}
     assert not (folder / "results/cust").exists() and not (folder / "paper.pdf").exists()

@@ -8,6 +8,9 @@ from matplotlib.text import Text
 
 from skelexp.report import figures
 from skelexp.report.fonts import covering, styled
+from skelexp.report.star import star_picture
+from skelexp.representations.cust import Cust
+from skelexp.representations.rad import RAD
 
 
 def legible(picture):
@@ -58,6 +61,14 @@ def test_the_bins_curve_rings_the_choice_on_the_validation_line(bins):
         picture = figures.bins_curve("title", accuracies, [bins[0]])
         assert "chosen by validation" in legible(picture)
     assert picture.figure.axes[0].lines[-1].get_xydata().tolist() == [[bins[0], 100]]
+
+
+@pytest.mark.parametrize("kind", [RAD, Cust])
+def test_the_star_names_every_ray_and_angle(demo, kind):
+    with styled(""):
+        texts = [text.get_text() for text in star_picture(demo, kind.center, kind.ring).figure.axes[0].texts]
+    assert len(texts) == 15 and {"d₁", "d₅", "\N{GREEK SMALL LETTER THETA}₅"} <= set(texts)
+    assert kind.ring[1].replace("_", " ") in texts
 
 
 def test_letters_without_a_font_are_found():

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from skelexp.errors import ConfigError
-from skelexp.report.folder import publish
+from skelexp.report.folder import publish, staging_folder
 
 
 def put(folder, files):
@@ -51,6 +51,14 @@ def test_a_file_in_the_way_stops_everything(tmp_path, name):
     with pytest.raises(ConfigError, match="figures was not written by"):
         put(tmp_path, {"a": "2", name: "2"})
     assert contents(tmp_path) == {"a": "1", "figures": "mine"}
+
+
+def test_a_killed_calls_staging_folder_is_swept_but_not_a_running_ones(tmp_path):
+    (killed := tmp_path / ".staging-killed").mkdir()
+    (killed / "lock").touch()
+    with staging_folder(tmp_path) as running, staging_folder(tmp_path):
+        assert running.exists() and not killed.exists()
+    assert not list(tmp_path.iterdir())
 
 
 def test_a_manifest_cannot_reach_outside_its_folder(tmp_path):

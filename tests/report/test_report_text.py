@@ -7,11 +7,11 @@ import pytest
 
 from skelexp.errors import ConfigError
 from skelexp.report.author import create_text, read_text
-from skelexp.report.document import Cite, Code, Document, Paragraph, Placeholder, Section, Table
+from skelexp.report.document import Cite, Code, Document, Placeholder, Reference, Section, Table, Text
 from skelexp.report.handin import archive_name
 from skelexp.report.latex import write_paper
 from skelexp.report.pdf import compile_paper
-from skelexp.report.readme import readme
+from skelexp.report.readme import as_markdown
 
 needs_latex = pytest.mark.skipif(
     not (shutil.which("pdflatex") and shutil.which("pdftotext")), reason="needs TeX Live and poppler"
@@ -19,9 +19,9 @@ needs_latex = pytest.mark.skipif(
 
 
 def everywhere(text, rows=1):
-    table = Table(text, [text[:5], "n"], [[text, "1"]] * rows, text)
-    section = Section(text, [Paragraph(text, Cite(text), table), table, Code(text)])
-    return Document(title=text, author=text, abstract=[Paragraph(text)], sections=[section])
+    table = Table("t", text, [text[:5], "n"], [[text, "1"]] * rows, text)
+    section = Section(text, [Text(text, Cite(text), Reference("t")), table, Code(text)])
+    return Document(title=text, author=text, abstract=[Text(text)], sections=[section])
 
 
 def compiled(document, folder):
@@ -46,7 +46,7 @@ def test_text_comes_out_of_latex_as_it_went_in(tmp_path, text):
 def test_no_character_stops_latex(tmp_path):
     codes = [*range(0x250), *range(0x2000, 0x2070), 0x5D0, 0x627, 0x5750, 0xFEFF, 0xFF01, 0x1F642]
     text = " ".join(map(chr, codes)) + " the end"
-    document = Document(title="t", author="a", sections=[Section("s", [Paragraph(text, Cite("c"))])])
+    document = Document(title="t", author="a", sections=[Section("s", [Text(text, Cite("c"))])])
     assert "end" in compiled(document, tmp_path)
 
 
@@ -68,7 +68,7 @@ def test_latex_that_fails_gives_its_cause_and_reads_nothing_outside(tmp_path, so
 
 
 def test_markdown_keeps_names_as_text():
-    text = readme(everywhere("a|b <b> _c_ hip_center")).decode()
+    text = as_markdown(everywhere("a|b <b> _c_ hip_center")).decode()
     assert r"| a\|b \<b\> \_c\_ hip_center |" in text
 
 
@@ -77,7 +77,14 @@ def test_the_text_file_is_made_once_and_invents_no_author(tmp_path):
     create_text(tmp_path, "Second Call")
     text = read_text(tmp_path, "")
     assert isinstance(text.author, Placeholder)
-    assert text.unwritten == ["author", "abstract", "introduction", "discussion"]
+    assert text.unwritten == [
+        "author",
+        "abstract",
+        "introduction",
+        "effect of the number of bins",
+        "discussion",
+        "conclusion",
+    ]
     assert read_text(tmp_path, "On The Line").author == "On The Line"
 
 
@@ -88,7 +95,7 @@ def test_headings_of_the_authors_own_become_sections(tmp_path):
     )
     text = read_text(tmp_path, "")
     assert (text.author, text.unwritten) == ("A B", [])
-    assert [each.pieces for each in text.opening[0].blocks] == [("one two",), ("#1 of three",)]
+    assert [str(each).split() for each in text.opening[0].blocks] == [["one", "two"], ["#1", "of", "three"]]
     titles = [[section.title for section in some] for some in (text.opening, text.closing)]
     assert titles == [["Introduction", "Related work"], ["Discussion", "Conclusion"]]
 
@@ -104,7 +111,18 @@ def test_a_text_file_that_cannot_be_read_is_named(tmp_path, content, cause):
 
 @pytest.mark.parametrize(
     ("author", "name"),
-    [("First M. O'Last", "first_olast"), ("../../x; rm", "x_rm"), ("Имя", "имя"), ("//", "first_last")],
+    [("First M. O'Last", "first_olast"), ("../../x; rm", "x_rm"), ("Имя", "имя"), ("//", "first_last")]
+    + [
+        (author, "ada_lovelace")
+        for author in (
+            "Ada Lovelace, Colorado School of Mines",
+            "Ada Lovelace <ada@mines.edu>",
+            "Ada Lovelace ada@mines.edu",
+            "Ada B. Lovelace (CSCI 573)",
+            "Lovelace, Ada",
+            "Dr. Ada Lovelace and Charles Babbage",
+        )
+    ],
 )
 def test_archive_names(author, name):
     assert archive_name(2, author) == f"D2_{name}"
