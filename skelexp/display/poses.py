@@ -110,7 +110,7 @@ def _pose(figure: Figure, frame: int, points: Array, cell: tuple[int, int]) -> I
             draw.line([*start, *end], _colour(*bone), width * _SMOOTHING)
     # Fingers and faces would vanish under dots of the usual size.
     usual = 2.5 if len((layout.person or layout).joints) < 45 else 1
-    for index in np.flatnonzero(~never_seen):
+    for index in np.flatnonzero(~never_seen).tolist():
         name, (x, y) = layout.joints[index], points[index]
         is_head = joint_key(name) in ("head", "firsthead", "secondhead")
         radius = _SMOOTHING * (6 if is_head else 1.6 * usual if lost[index] else usual)

@@ -15,7 +15,8 @@ from skelexp.skeleton import Recording
 
 def listed_labels(folder: Folder) -> dict[Path, str]:
     """From the folder's manifest. One that cannot be read only costs the truth."""
-    paths, labels = {name: path for path, name in folder.names().items()}, {}
+    paths = {name: path for path, name in folder.names().items()}
+    labels: dict[Path, str] = {}
     for manifest in folder.manifests:
         with suppress(DataError):
             rows = read_manifest(manifest, list(paths), [], Chosen())

@@ -111,7 +111,8 @@ def needs(model: "Model", joints: Sequence[int]) -> bool:
     clip = made_up_clip(model)
     moved = clip.joints.copy()
     moved[:, joints] = moved[::-1, joints] + 1
-    return not np.allclose(*model.vectors([clip, replace(clip, joints=moved)]), atol=1e-6)
+    before, after = model.vectors([clip, replace(clip, joints=moved)])
+    return not np.allclose(before, after, atol=1e-6)
 
 
 def made_up_clip(model: "Model") -> Clip:

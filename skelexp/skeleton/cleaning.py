@@ -57,7 +57,10 @@ class Cleaning(Options):
             clip = clip.frames(kept)
             joints = _fill(clip.joints, lost[kept], _moments(clip, kept), layout)
         if self.body_size:
-            joints = joints / (body_size(joints, layout) or 1.0)
+            size, person = body_size(joints, layout), layout.person
+            if person and person.bones and lost[:, len(person.joints) :].all():
+                size *= 2  # the one who is there keeps the size that they have in a pair
+            joints = joints / (size or 1.0)
         return replace(clip, joints=joints), repairs
 
 

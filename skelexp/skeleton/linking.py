@@ -28,7 +28,7 @@ def with_likely_bones(layout: Layout, clips: Sequence[Array]) -> Layout:
 
     # Kruskal's shortest tree, from the parts that the layout's own bones join.
     parts = np.arange(count)
-    for ends in person.bone_ends.any(axis=0):
+    for ends in person.bone_ends.sum(axis=0) > 0:
         parts[np.isin(parts, parts[ends])] = parts[ends][0]
     bones = [*person.bones]
     for start, end in zip(*np.unravel_index(np.argsort(costs, axis=None), costs.shape), strict=True):

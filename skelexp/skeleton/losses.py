@@ -13,6 +13,8 @@ Mask = NDArray[np.bool_]
 DOUBTFUL = 0.15
 """The confidence, out of 1, below which a point must show that it belongs to the body."""
 
+_FEWEST_JOINTS = 3
+
 # As shares of the body's extent.
 _REACH = 2.0
 _LEAP = 0.12
@@ -59,7 +61,7 @@ def usable_frames(lost: Mask) -> Mask:
     whole = lost.shape[1]
     seen = whole - lost.sum(axis=1)
     if (2 * seen < whole).any() and (seen > 1).any() and (usual := np.median(seen[seen > 1])) < 0.75 * whole:
-        return 2 * seen >= max(usual, 4)
+        return 2 * seen >= max(usual, min(whole, 2 * _FEWEST_JOINTS))
     return 2 * seen >= whole
 
 
@@ -82,11 +84,13 @@ def _middle(values: Array) -> float:
 
 def _root_at_origin(joints: Array, lost: Mask, layout: Layout) -> Mask:
     """Root-centred data has one joint at 0, in every frame or in the first, with the body all round it."""
-    found, shown = np.zeros_like(lost), ~lost.all(axis=1)
+    found, shown = np.zeros_like(lost), np.logical_or.reduce(~lost, axis=1)
     zero = (joints == 0).all(axis=2) & shown[:, None]
     always = (zero == shown[:, None]).all(axis=0) & shown.any()
     root = int(layout.root.argmax()) if layout.root.max() == 1 else None
-    middle = (index for index in np.flatnonzero(always) if not side_and_part(layout.joints[index])[0])
+    middle = (
+        index for index in np.flatnonzero(always).tolist() if not side_and_part(layout.joints[index])[0]
+    )
     joint = root if root is not None and zero[0, root] else next(middle, None)
     if joint is not None:
         frames = shown if always[joint] else np.arange(len(lost)) == 0
@@ -109,7 +113,8 @@ def _junk(joints: Array, doubtful: Mask) -> Mask:
         extent = _middle(extents(joints))
 
     # Astray: far from the trusted joints of its frame, or of the whole clip if its frame has none.
-    low, high = np.fmin.reduce(trusted, axis=1), np.fmax.reduce(trusted, axis=1)
+    low: Array = np.fmin.reduce(trusted, axis=1)
+    high: Array = np.fmax.reduce(trusted, axis=1)
     low = np.where(np.isnan(low), np.fmin.reduce(low), low)
     high = np.where(np.isnan(high), np.fmax.reduce(high), high)
     astray = np.linalg.norm(joints - joints.clip(low[:, None], high[:, None]), axis=2) > _REACH * extent

@@ -63,7 +63,7 @@ def usual_count(recordings: Sequence[Recording]) -> int:
 
 def _present(recording: Recording) -> np.ndarray:
     """(frames, people)."""
-    return ~lost_joints(recording.points).all(axis=2)
+    return np.logical_or.reduce(~lost_joints(recording.points), axis=2)
 
 
 def _poses(recording: Recording, frames: Indices | int, places: Indices) -> Array:
@@ -103,7 +103,7 @@ def _followed(recording: Recording, present: np.ndarray, times: Array) -> list[_
     for frame, time in enumerate(times.tolist()):
         places = np.flatnonzero(present[frame])
         for number, place in zip(follower.step(_poses(recording, frame, places), time), places, strict=True):
-            sightings.setdefault(number, []).append((frame, place))
+            sightings.setdefault(number, []).append((frame, int(place)))
     return [_Body(str(number), *np.transpose(seen)) for number, seen in sightings.items()]
 
 

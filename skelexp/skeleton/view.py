@@ -58,11 +58,12 @@ def in_fractions(joints: Array, layout: Layout) -> bool:
     x, y, *depth = np.median(points, axis=0)
     if not (0.02 < x < 1 and 0.02 < y < 1.5):
         return False
-    if depth:  # MediaPipe's is 0 at the hips, or at a lone hand's wrist
+    if depth:  # MediaPipe's is 0 at the hips, or at a lone hand's wrist, and mostly negative elsewhere
         person = layout.person or layout
         root = ["hip_center" if person.has("hip_center") else 1]
         middle = person.locate(root, joints[:, : len(person.joints)])[:, 0]
-        if mean_of_known(np.abs(middle[:, 2])) > 0.02 or mean_of_known(middle[:, 0], 1) < 0.02:
+        off_centre = mean_of_known(np.abs(middle[:, 2]), otherwise=max(depth[0], 0))
+        if off_centre > 0.02 or mean_of_known(middle[:, 0], otherwise=1) < 0.02:
             return False
     # Metres with y up also start near 0, but a person's head then rises above 1.
     return bool(highest < 1.1 or mean_of_known(trunk_directions(joints, layout))[1] < 0.5)

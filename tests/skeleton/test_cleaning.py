@@ -158,3 +158,14 @@ def test_metres_are_not_taken_for_fractions_of_a_picture(demo):
     on_a_treadmill = joints - joints[:, :1] + np.array([0.5, 1, 0])
     for metres in (joints, joints - joints[:, :1], on_a_treadmill, on_a_treadmill[..., :2]):
         assert np.array_equal(cleaned(metres, demo.layout), metres)
+    upper = joints - joints[:, :1] + np.array([0.5, 0.2, 2.5])
+    upper[:, [0, *range(12, 20)]] = np.nan
+    assert np.array_equal(cleaned(upper, demo.layout)[:, 1:12], upper[:, 1:12])
+
+
+def test_someone_alone_keeps_the_size_that_they_have_in_a_pair(filmed):
+    together, alone = (
+        cleaned(np.concatenate([filmed, other], axis=1), COCO.paired(), Cleaning())
+        for other in (filmed + 300, filmed * np.nan)
+    )
+    assert np.allclose(together[:, :17], alone[:, :17])
