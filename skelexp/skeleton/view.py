@@ -71,7 +71,8 @@ def in_fractions(joints: Array, layout: Layout) -> bool:
 
 def reshaped(clip: Clip, layout: Layout) -> Clip:
     """A clip in fractions of a picture comes back in pixels. The body gives a size that is not known."""
-    if clip.joints[0, 0, 0] > _MOST_FRACTION:  # pixels, as most often: no need to look further
+    x, _, *depth = clip.joints[0, 0].tolist()
+    if x > _MOST_FRACTION or max(depth, default=0) > 1.5:  # pixels or a depth camera's metres, as most often
         return clip
     joints = marked(clip, layout)
     if not in_fractions(joints, layout):
