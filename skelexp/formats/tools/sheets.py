@@ -149,7 +149,7 @@ class Sheet:
         for column in words:
             coded = table[str(column)].combine_chunks()
             merged = Words.of([spelling.strip() for spelling in coded.dictionary.to_pylist()])
-            columns.append(Words(merged.codes[np.from_dlpack(coded.indices)], merged.values))
+            columns.append(Words(merged.codes[np.from_dlpack(coded.indices).astype(np.intp)], merged.values))
         return Rows(self.path, values, np.arange(len(values)) + first_line), columns
 
 
