@@ -99,11 +99,11 @@ class LeastSquares(Classifier):
         classes, counts = np.unique(labels[rows], return_counts=True)
         fitted = solver.fit((labels[:, None] == classes).astype(float), gamma, ridge, rows)
         factors = self._factors(classes, counts, examples.activities)
-        bias = fitted.means * factors
+        bias = fitted.intercepts * factors
         solution = Solutions(
             "ovr", classes, np.zeros_like(classes), (fitted.coefficients * factors)[:, None], -bias[None]
         )
-        return self.machine(fitted.support, solution)
+        return Machine(fitted.kernel, gamma, fitted.support, solution)
 
     def _margins(self, examples: Examples, fold: Fold, gamma: float, ridges: Array) -> tuple[Indices, Array]:
         """The classes that the fold learned, and margins of shape (ridges, held-out clips, classes)."""

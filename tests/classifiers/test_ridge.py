@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 from sklearn.kernel_ridge import KernelRidge as Plain
 
-from skelexp.classifiers import ridge
-from skelexp.classifiers.ridge import KernelRidge
+from skelexp.classifiers.ridge import KernelRidge, algebra, dual
 from skelexp.errors import ConfigError
 
 RNG = np.random.default_rng(0)
@@ -22,12 +21,12 @@ def plain(train, test, ridge=0.01):
 
 
 def test_one_factorisation_gives_every_group_what_a_fit_without_it_would(monkeypatch):
-    sizes, factor = [], ridge._factor
-    monkeypatch.setattr(ridge, "_factor", lambda matrix, r: sizes.append(len(matrix)) or factor(matrix, r))
+    sizes = []
+    monkeypatch.setattr(dual, "factor", lambda matrix, r: sizes.append(len(matrix)) or algebra.factor(matrix, r))
     outputs = KernelRidge(VECTORS).held_out_by_group(TARGETS, GROUPS, 0.1, 0.01)
     for group in range(5):
         assert outputs[group == GROUPS] == pytest.approx(plain(group != GROUPS, group == GROUPS))
-    assert sizes == [90] + [18] * 5
+    assert sizes == [90]
 
 
 @pytest.mark.parametrize("options", [{}, {"reuse": False}, {"pool": TRAIN}])
@@ -41,7 +40,7 @@ def test_every_way_to_the_exact_solution_agrees(options, train):
 
 @pytest.mark.parametrize("reuse", [True, False])
 def test_landmarks_come_close_to_the_exact_solution(reuse, monkeypatch):
-    monkeypatch.setattr(ridge, "_BLOCK", 16)
+    monkeypatch.setattr(algebra, "_BLOCK", 16)
     solver = KernelRidge(VECTORS, landmarks=60, reuse=reuse)
     fitted, outputs = (
         solver.fit(TARGETS, 0.1, 0.01, TRAIN),
@@ -61,6 +60,21 @@ def test_rows_that_do_not_train_have_no_say(landmarks):
         for x, y in [(VECTORS, TARGETS), (vectors, targets)]
     )
     assert first == pytest.approx(second, abs=1e-4)
+
+
+@pytest.mark.parametrize("reuse", [True, False])
+def test_among_many_features_a_weight_for_each_comes_close_to_the_exact_solution(reuse, monkeypatch):
+    monkeypatch.setattr(algebra, "_BLOCK", 16)
+    vectors = (np.random.default_rng(1).normal(size=(90, 200)) / 20 + 3).astype(np.float32)
+    vectors[:, :2] += TARGETS / 10
+    exact = KernelRidge(vectors).held_out(TARGETS, TRAIN, TEST, 0.125, [0.002])[0]
+    solver = KernelRidge(vectors, landmarks=20, reuse=reuse)
+    fitted = solver.fit(TARGETS, 0.125, 0.002, TRAIN)
+    assert fitted.support.shape == (2, 200)
+    assert np.abs(fitted.predict(vectors[TEST]) - exact).mean() < 0.02 < exact.std(axis=0).min() / 5
+    vectors[TEST[:9]] += 0.5
+    others = KernelRidge(vectors, landmarks=20, reuse=reuse).held_out(TARGETS, TRAIN, TEST[9:], 0.125, [0.002])
+    assert others[0] == pytest.approx(fitted.predict(vectors[TEST[9:]]), abs=0.01)
 
 
 def test_repeated_rows_are_solved_or_name_the_ridge():
