@@ -8,7 +8,7 @@ from skelexp.classifiers.machine import Machine
 from skelexp.skeleton import Array, Indices
 
 # New clips lead by far less than training clips do. docs/method.md says how this was chosen.
-_TRAINING_LEAD_IN_LOGITS = 16
+_TRAINING_LEAD_IN_LOGITS = 12
 
 
 def log_probabilities(margins: Array, sharpness: float | Array) -> Array:
