@@ -1,6 +1,6 @@
 """Least squares on large sets.
 
-    python benchmarks/scale.py [CLIPS]   a whole logged fusion run on synthetic clips (57,000: NTU RGB+D 60's size)
+    python benchmarks/scale.py [CLIPS]   a whole logged fusion run on 57,000 synthetic clips
     python benchmarks/scale.py solvers   the large-set solvers beside the exact one, on real data
 
 The synthetic clips have 25 joints, 60 classes, 40 subjects and 80 frames on average; 28 subjects train.
@@ -61,8 +61,9 @@ def solvers():
             skelexp.run(data, representation, "svm=least_squares", f"svm.landmarks={n}", log=False).metrics
             for n in (5000, landmarks)
         )
-        print(f"{data} {representation}: exact {exact['test_accuracy']:.1%}, large-set {large['test_accuracy']:.1%}")
-        yield judge("  points lost", 100 * (exact["test_accuracy"] - large["test_accuracy"]), at_most=1)
+        scores = exact["test_accuracy"], large["test_accuracy"]
+        print(f"{data} {representation}: exact {scores[0]:.1%}, large-set {scores[1]:.1%}")
+        yield judge("  points lost", 100 * (scores[0] - scores[1]), at_most=1)
 
 
 if __name__ == "__main__":

@@ -9,6 +9,7 @@ import numpy as np
 
 from skelexp.classifiers.base import Classifier, Examples, Fold, HeldOut
 from skelexp.classifiers.grid import Auto, Exponents, Positive, axis, check_spans
+from skelexp.classifiers.kernel import squared_norms
 from skelexp.classifiers.machine import Machine, Solutions
 from skelexp.classifiers.scaling import Scaling, scaling_in_words
 from skelexp.classifiers.weights import ClassWeight, class_weights, rarity, weights_in_words
@@ -103,7 +104,7 @@ class LeastSquares(Classifier):
         solution = Solutions(
             "ovr", classes, np.zeros_like(classes), (fitted.coefficients * factors)[:, None], -bias[None]
         )
-        return Machine(fitted.kernel, gamma, fitted.support, solution)
+        return Machine(fitted.kernel, gamma, _compact(fitted.support, gamma), solution)
 
     def _margins(self, examples: Examples, fold: Fold, gamma: float, ridges: Array) -> tuple[Indices, Array]:
         """The classes that the fold learned, and margins of shape (ridges, held-out clips, classes)."""
@@ -149,3 +150,11 @@ class LeastSquares(Classifier):
             ),
         )
         return solver, examples.labels[clips], rows, np.arange(len(train), len(clips))
+
+
+def _compact(support: Array, gamma: float) -> Array:
+    """Every clip is a support vector, so half precision halves the model, where the kernel cannot tell."""
+    if support.dtype != np.float32 or np.abs(support).max() > np.finfo(np.float16).max:
+        return support
+    halved = support.astype(np.float16)
+    return halved if gamma * squared_norms(support - halved).max() < 1e-6 else support

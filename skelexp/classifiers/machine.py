@@ -97,14 +97,16 @@ class Machine:
     solution: Solutions
 
     @cached_property
-    def _norms(self) -> Array:
-        return squared_norms(self.support)
+    def _columns(self) -> tuple[Array, Array]:
+        """The support in at least single precision, and its squared norms."""
+        support = self.support.astype(np.promote_types(self.support.dtype, np.float32), copy=False)
+        return support, squared_norms(support)
 
     def classify(self, vectors: Array) -> tuple[Indices, Array]:
         """For scaled vectors: the winners' positions in ``solution.classes``, and every class's margin."""
         winners, margins = [], []
         size = self.solution.clips_at_once
-        for block in kernel_blocks(self.kernel, self.gamma, vectors, self.support, self._norms, size):
+        for block in kernel_blocks(self.kernel, self.gamma, vectors, *self._columns, size):
             decisions = self.solution.decisions(block)[:, 0]
             winners.append(self.solution.winners(decisions))
             margins.append(self.solution.margins(decisions))

@@ -52,6 +52,8 @@ def model_bytes(model: Model) -> bytes:
         "synthetic": model.synthetic,
         "python_labels": model.python_labels,
     }
+    if model.machine.kernel != recipe.svm.kernel:  # a large set's least squares has a weight for each feature
+        header["kernel"] = model.machine.kernel
     if not is_builtin(kind):
         header["user_code"] = {**kind.module_digests, **script_of(kind)}
     arrays: dict[str, Any] = {
@@ -120,6 +122,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
     solution = Solutions(
         header["multiclass"], arrays["classes"], arrays["sizes"], arrays["coefficients"], arrays["offsets"]
     )
+    machine = recipe.svm.machine(arrays["support"], solution)
     return Model(
         recipe=recipe,
         layout=Layout.from_settings(header["layout"]),
@@ -127,7 +130,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         class_names=dict(header["class_names"]),
         state={name.removeprefix("state."): a for name, a in arrays.items() if name.startswith("state.")},
         scaler=Scaler(recipe.svm.scaling, arrays["shift"], arrays["factor"]),
-        machine=recipe.svm.machine(arrays["support"], solution),
+        machine=replace(machine, kernel=header.get("kernel", machine.kernel)),
         sharpness=header["sharpness"],
         usual_margin=header["usual_margin"],
         usual_lead=header["usual_lead"],

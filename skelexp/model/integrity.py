@@ -29,7 +29,7 @@ def require_consistent(model: Model) -> None:
     ]:
         if (array.dtype.kind, array.shape) != (kind, shape):
             raise ValueError(f"{name} has the wrong type or shape: {array.dtype} {array.shape}")
-        if not np.isfinite(array.sum()):
+        if not np.isfinite(array.sum(dtype=float)):
             raise ValueError(f"{name} holds NaN or infinity")
 
     numbers, names = list(model.class_names), model.class_names.values()
@@ -41,6 +41,7 @@ def require_consistent(model: Model) -> None:
         "axes": model.axes in (2, 3),
         "postures": model.orientation is None or model.orientation.is_sound(model.axes),
         "support": rows > 0,
+        "kernel": model.machine.kernel in ("rbf", "linear"),
         "calibration": model.sharpness >= 0 and model.usual_lead > 0,
         "profile": (profile.spread > 0).all() and (np.abs(profile.usual[:, 0] - 9) < 10).all(),
     }

@@ -22,7 +22,9 @@ def plain(train, test, ridge=0.01):
 
 def test_one_factorisation_gives_every_group_what_a_fit_without_it_would(monkeypatch):
     sizes = []
-    monkeypatch.setattr(dual, "factor", lambda matrix, r: sizes.append(len(matrix)) or algebra.factor(matrix, r))
+    monkeypatch.setattr(
+        dual, "factor", lambda matrix, r: sizes.append(len(matrix)) or algebra.factor(matrix, r)
+    )
     outputs = KernelRidge(VECTORS).held_out_by_group(TARGETS, GROUPS, 0.1, 0.01)
     for group in range(5):
         assert outputs[group == GROUPS] == pytest.approx(plain(group != GROUPS, group == GROUPS))
@@ -73,7 +75,9 @@ def test_among_many_features_a_weight_for_each_comes_close_to_the_exact_solution
     assert fitted.support.shape == (2, 200)
     assert np.abs(fitted.predict(vectors[TEST]) - exact).mean() < 0.02 < exact.std(axis=0).min() / 5
     vectors[TEST[:9]] += 0.5
-    others = KernelRidge(vectors, landmarks=20, reuse=reuse).held_out(TARGETS, TRAIN, TEST[9:], 0.125, [0.002])
+    others = KernelRidge(vectors, landmarks=20, reuse=reuse).held_out(
+        TARGETS, TRAIN, TEST[9:], 0.125, [0.002]
+    )
     assert others[0] == pytest.approx(fitted.predict(vectors[TEST[9:]]), abs=0.01)
 
 

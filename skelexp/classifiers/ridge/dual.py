@@ -30,7 +30,9 @@ class _Dual:
         used, (coefficients,) = self._solve(centred, self._row_of[train], gamma, [ridge])
         return Regression("rbf", gamma, self._support(used), coefficients, np.zeros(centred.shape[1]))
 
-    def outputs(self, centred: Array, train: Indices, test: Indices, gamma: float, ridges: list[float]) -> Array:
+    def outputs(
+        self, centred: Array, train: Indices, test: Indices, gamma: float, ridges: list[float]
+    ) -> Array:
         used, solutions = self._solve(centred, self._row_of[train], gamma, ridges)
         parts = [test[part] for part in slices(len(test))]
         if (self._row_of[test] >= 0).all():
@@ -40,7 +42,9 @@ class _Dual:
             kernels = (gram("rbf", pairwise("rbf", self._vectors[part], support), gamma) for part in parts)
         return np.concatenate([kernel @ solutions for kernel in kernels], axis=1)
 
-    def _solve(self, centred: Array, rows: Indices, gamma: float, ridges: list[float]) -> tuple[Indices, Array]:
+    def _solve(
+        self, centred: Array, rows: Indices, gamma: float, ridges: list[float]
+    ) -> tuple[Indices, Array]:
         """The columns that a fit on these rows uses, and their coefficients (ridges, columns, outputs)."""
         raise NotImplementedError
 
@@ -61,11 +65,15 @@ class Exact(_Dual):
         pooled = vectors if np.array_equal(pool, np.arange(len(vectors))) else vectors[pool]
         super().__init__(vectors, pool, reuse, np.arange(len(pool)), pairwise("rbf", pooled, pooled))
 
-    def _solve(self, centred: Array, rows: Indices, gamma: float, ridges: list[float]) -> tuple[Indices, Array]:
+    def _solve(
+        self, centred: Array, rows: Indices, gamma: float, ridges: list[float]
+    ) -> tuple[Indices, Array]:
         if (rest := self._rest(rows)) is None:
             kernel = self._kernel(rows, rows, gamma)
             return rows, np.stack([solved(kernel.copy(), ridge, centred) for ridge in ridges])
-        return rows, np.stack([_without(self._inverse(gamma, ridge), rows, rest, centred) for ridge in ridges])
+        return rows, np.stack(
+            [_without(self._inverse(gamma, ridge), rows, rest, centred) for ridge in ridges]
+        )
 
     def _inverse(self, gamma: float, ridge: float) -> Array:
         if (gamma, ridge) not in self._kept:
@@ -97,7 +105,9 @@ class Landmarks(_Dual):
             distances[part] = pairwise("rbf", vectors[pool[part]], landmarks)
         super().__init__(vectors, pool, reuse, basis, distances)
 
-    def _solve(self, centred: Array, rows: Indices, gamma: float, ridges: list[float]) -> tuple[Indices, Array]:
+    def _solve(
+        self, centred: Array, rows: Indices, gamma: float, ridges: list[float]
+    ) -> tuple[Indices, Array]:
         """(K'K + ridge L) x = K'y, where K is the kernel of rows and landmarks, and L that of landmarks."""
         used = np.flatnonzero(np.isin(self._basis, rows))
         if not len(used):
@@ -106,7 +116,9 @@ class Landmarks(_Dual):
             normal = self._squared(rows, used, gamma)
         else:
             if (gamma,) not in self._kept:
-                self._kept[gamma,] = self._squared(np.arange(len(self._pool)), np.arange(len(self._basis)), gamma)
+                self._kept[gamma,] = self._squared(
+                    np.arange(len(self._pool)), np.arange(len(self._basis)), gamma
+                )
             normal = self._kept[gamma,][np.ix_(used, used)] - self._squared(rest, used, gamma)
         right = np.zeros((len(used), centred.shape[1]))
         for part in slices(len(rows)):

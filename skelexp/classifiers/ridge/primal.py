@@ -24,7 +24,9 @@ class Primal:
     def fit(self, centred: Array, train: Indices, gamma: float, ridge: float) -> Regression:
         return self._fits(centred, train, gamma, [ridge])[0]
 
-    def outputs(self, centred: Array, train: Indices, test: Indices, gamma: float, ridges: list[float]) -> Array:
+    def outputs(
+        self, centred: Array, train: Indices, test: Indices, gamma: float, ridges: list[float]
+    ) -> Array:
         fits = self._fits(centred, train, gamma, ridges)
         parts = (self._vectors[test[part]] for part in slices(len(test)))
         return np.concatenate([[fit.predict(part) for fit in fits] for part in parts], axis=1)
@@ -46,7 +48,7 @@ class Primal:
         reach = min(2 * gamma * float(scatter.trace()) / len(train), 30)
         fits = []
         for ridge in ridges:
-            # The kernel's constant is exp(-reach), and its higher terms on the diagonal make up the rest of 1.
+            # On the diagonal, the kernel is exp(-reach) times (1 + reach + the higher terms).
             penalty = (ridge * np.exp(reach) + np.expm1(reach) - reach) / (2 * gamma)
             weights = solved(scatter.copy(), penalty, right)
             intercepts = -(self._origin + mean) @ weights
