@@ -2,19 +2,24 @@
 
     python benchmarks/grid.py
 
-skelexp and scikit-learn get the same features and folds. grid.py (Debian's svm-grid) gets the same features
-and number of folds, but deals its own.
+skelexp and scikit-learn get the same features and folds. scikit-learn runs twice: as GridSearchCV, and as a
+loop with every trick of ours. grid.py (Debian's svm-grid) gets the same features and number of folds, but
+deals its own.
 """
 
 import shutil
 import sys
 import tempfile
+import time
 import timeit
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from measure import judge, process
+from sklearn import config_context
+from sklearn.metrics.pairwise import euclidean_distances
 from sklearn.model_selection import GridSearchCV
 from sklearn.svm import SVC
 from threadpoolctl import threadpool_limits
@@ -40,6 +45,28 @@ class Given(Representation):
         return np.array(signals)
 
 
+@config_context(assume_finite=True, skip_parameter_validation=True)
+def tuned_loop(vectors, labels, folds, axes):
+    """Distances once, a kernel once a gamma, and no larger C once no coefficient reaches it."""
+    distances, correct = euclidean_distances(vectors, squared=True), np.zeros([*map(len, axes.values())])
+    for column, gamma in enumerate(axes["gamma"]):
+        kernel = np.exp(-gamma * distances)
+        for train, test in folds:
+            among, across = kernel[np.ix_(train, train)], kernel[np.ix_(test, train)]
+            hits = np.zeros(len(axes["C"]))
+            for row, C in enumerate(axes["C"]):
+                model = SVC(C=C, kernel="precomputed").fit(among, labels[train])
+                hits[row:] = (model.predict(across) == labels[test]).sum()
+                if np.abs(model.dual_coef_).max() < C:
+                    break
+            correct[:, column] += hits
+    return correct / len(vectors)
+
+
+def processor_seconds(work, repeat=3):
+    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=repeat))
+
+
 def compare(dataset, representation, target):
     bench, split = Workbench(dataset), Protocol().splits(dataset)[0]
     examples = BenchExamples(bench, Recipe(representation))
@@ -50,15 +77,19 @@ def compare(dataset, representation, target):
     for _ in range(5):
         fresh = Workbench(dataset)
         fresh.repairs(recipe.cleaning)
-        start = timeit.default_timer()
+        start = time.process_time()
         selection = select(fresh, recipe, train, 6)
-        times.append(timeit.default_timer() - start)
+        times.append(time.process_time() - start)
     folds = [(fold.train, fold.test) for fold in bench.folds(train, 6)]
     peer = GridSearchCV(SVC(), recipe.svm.axes, cv=folds, refit=False)
-    theirs = min(timeit.repeat(lambda: peer.fit(Given.rows, labels), number=1, repeat=3))
+    theirs = processor_seconds(lambda: peer.fit(Given.rows, labels), repeat=2)
     equal = np.isclose(peer.cv_results_["mean_test_score"], selection.grid.ravel()).sum()
     print(f"{representation.name}: skelexp {min(times):.3f} s, GridSearchCV {theirs:.2f} s")
     print(f"  {equal} of 110 scores are equal")
+    inner = [[np.searchsorted(train, side) for side in fold] for fold in folds]
+    loop = partial(tuned_loop, Given.rows[train], labels[train], inner, recipe.svm.axes)
+    tuned, equal = processor_seconds(loop), np.isclose(loop(), selection.grid).sum()
+    print(f"  tuned loop {tuned:.2f} s, {tuned / min(times):.1f} times as long; {equal} scores are equal")
     if shutil.which("svm-grid"):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "d2").write_bytes(b"".join(d2_lines(features[0], labels[train])))

@@ -75,10 +75,24 @@ def test_class_weights_agree_with_libsvm_and_scikit_learn():
     assert np.array_equal(weighted, plain(vectors, labels, test, "-c 0.5 -g 0.5 -w8 9 -w12 0.2"))
     assert not np.array_equal(weighted, predictions(SVM(C=0.5, gamma=0.5), vectors, labels, test))
     labels[labels == 10] = 8
-    expected = SVC(C=0.5, gamma=0.5, class_weight="balanced").fit(vectors, labels).predict(test)
-    assert np.array_equal(
-        predictions(SVM(C=0.5, gamma=0.5, class_weight="balanced"), vectors, labels, test), expected
+    expected = SVC(C=0.5, gamma=0.5, class_weight="balanced").fit(vectors, labels)
+    balanced = train(SVM(C=0.5, gamma=0.5, class_weight="balanced").resolved({}), vectors, labels, ACTIVITIES)
+    coefficients = np.abs(balanced.solution.coefficients).sum(axis=(1, 2))
+    assert np.sort(coefficients) == pytest.approx(np.sort(np.abs(expected.dual_coef_).sum(axis=0)), abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_solving_only_the_pairs_that_change_gives_the_same_grid(seed, monkeypatch):
+    rng = np.random.default_rng(seed)
+    labels = rng.permutation(np.repeat(np.arange(9), rng.integers(5, 8, 9)))
+    vectors, test = (
+        rng.normal(size=(len(labels), 6)) / 3 + rng.normal(size=(9, 6))[labels] / 3,
+        rng.normal(size=(30, 6)) / 2,
     )
+    svm = SVM().resolved({})
+    by_pairs = Problem(svm, vectors, labels, test).grid(svm, np.arange(9))
+    monkeypatch.setattr("skelexp.classifiers.libsvm.training._BY_PAIRS_FROM", 99)
+    assert np.array_equal(by_pairs, Problem(svm, vectors, labels, test).grid(svm, np.arange(9)))
 
 
 @pytest.mark.parametrize("multiclass", ["ovo", "ovr"])

@@ -6,7 +6,7 @@ from scipy import stats
 from sklearn import metrics
 
 from skelexp.evaluation.scores import Scores
-from skelexp.evaluation.significance import holm, paired_p_value
+from skelexp.evaluation.significance import fewest_subjects, holm, paired_p_value
 
 
 @settings(max_examples=25)
@@ -28,6 +28,13 @@ def test_the_paired_test_equals_scipys_permutation_test(seed):
     first, second = np.random.default_rng(seed).integers(6, 12, (2, 8))
     expected = stats.permutation_test((first - second,), np.sum, permutation_type="samples").pvalue
     assert paired_p_value(first, second) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("comparisons", [1, 2, 4, 19])
+def test_the_fewest_subjects_are_those_with_which_a_clear_gap_just_passes(comparisons):
+    needed = fewest_subjects(comparisons, 0.05)
+    best = [holm([paired_p_value([9] * n, [0] * n)] * comparisons).min() for n in (needed - 1, needed)]
+    assert best[0] >= 0.05 > best[1]
 
 
 def test_holm_by_hand():
