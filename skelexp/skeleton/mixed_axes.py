@@ -26,13 +26,15 @@ def in_one_set_of_axes(dataset: Dataset) -> Dataset:
         return dataset
     doubted = {clips[index].subject for index in odd}
     sound = [clip for clip in clips if clip.subject not in doubted]
-    sound = sound or [clip for clip, axis in zip(clips, axes, strict=True) if axis == usual]
+    if not sound:  # nobody can be trusted throughout, or there are no subjects
+        odd_axes = {axes[index] for index in odd}
+        sound = [clip for clip, axis in zip(clips, axes, strict=True) if axis not in odd_axes]
     orientation = Orientation.of([reshaped(clip, layout) for clip in sound], layout)
     if not len(orientation.known):
         return dataset
     result, changes = list(clips), defaultdict(list)
     for subject in doubted:
-        own = [at for at, clip in enumerate(clips) if clip.subject == subject and axes[at] != usual]
+        own = [at for at, clip in enumerate(clips) if clip.subject == subject]
         shaped = [reshaped(clips[at], layout) for at in own]
         misfits = np.array([orientation.misfits(postures(clip, layout)) for clip in shaped])
         for at, clip, turn in zip(own, shaped, orientation.choose(misfits), strict=True):
