@@ -139,7 +139,7 @@ class Orientation:
             usual = np.bincount(chosen[chosen > 0]).argmax()
             own = misfits[np.arange(len(chosen)), chosen]
             lenient = (chosen > 0) | (2 * count > len(chosen))
-            chosen[misfits[:, usual] <= np.where(lenient, _FAR_BETTER * own + _NOISE, own)] = usual
+            chosen[misfits[:, usual] < np.where(lenient, _FAR_BETTER * own + _NOISE, own)] = usual
         return [candidates[turn] if turn else None for turn in chosen]
 
     @functools.cached_property

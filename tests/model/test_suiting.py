@@ -107,6 +107,24 @@ def test_a_data_set_of_mixed_axes_is_brought_into_one(demo, axes):
         assert np.allclose(np.nan_to_num(clip.joints), np.nan_to_num(original.joints))
 
 
+def test_handstands_among_upright_clips_of_one_activity_stay(demo):
+    clips = [
+        replace(clip, joints=clip.joints @ AXES["y down"]) if clip.label == 8 and "e02" in clip.name else clip
+        for clip in demo.clips
+    ]
+    assert in_one_set_of_axes(replace(demo, clips=clips)).clips is clips
+
+
+def test_a_mix_that_postures_cannot_settle_is_refused(demo):
+    clips = [
+        replace(c, subject=None, joints=c.joints @ ON_THE_BACK if c.label == 8 else c.joints)
+        for c in demo.clips
+    ]
+    clips[::4] = [replace(clip, joints=clip.joints @ AXES["y down"]) for clip in clips[::4]]
+    (problem,) = in_one_set_of_axes(replace(demo, clips=clips)).problems
+    assert "another upward axis" in problem and "cheer up" in problem
+
+
 @pytest.mark.parametrize("third", [0, 0.9, "confidences"])
 def test_2d_with_a_third_column_is_refused(recognizer, sides, third):
     joints = sides[1][0].joints * 300
