@@ -33,7 +33,8 @@ class Figure:
 def strips_png(seen: Sequence[Figure], poses: int = 8) -> bytes:
     """A row for each figure, of poses evenly spaced in time."""
     sizes = [np.median(np.ptp(figure.points, axis=1), axis=0) for figure in seen]
-    cell = (240 if any(width > height for width, height in sizes) else 150, 200)
+    is_wide = seen[0].layout.person or any(width > height for width, height in sizes)
+    cell = (240 if is_wide else 150, 200)
     row_height = _TITLE + cell[1] + _CAPTION
     picture = Image.new("RGB", (max(cell[0] * poses, 600), row_height * len(seen)), "white")
     for row, figure in enumerate(seen):

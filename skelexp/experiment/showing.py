@@ -97,16 +97,18 @@ def figures(titled: Sequence[tuple[str, Clip]], layout: Layout, turn: float = 0)
     seen = []
     for (title, _), joints, clip in zip(titled, recorded, cleaned, strict=True):
         lost = np.isnan(joints[..., 0])
-        points = _side_by_side(clip.joints @ view) if layout.person else clip.joints @ view
+        points = clip.joints @ view
+        if layout.person:
+            points = _side_by_side(points, layout.person)
         seen.append(Figure(title, points, lost[usable_frames(lost)], clip.frame_numbers, linked))
     return seen
 
 
-def _side_by_side(pair: Array) -> Array:
+def _side_by_side(pair: Array, person: Layout) -> Array:
     """Some tools centre each person on their own hips, so that two would be drawn on one spot."""
     first, second = np.split(pair, 2, axis=1)
     width, height = np.median(np.ptp(pair, axis=1), axis=0)
-    if np.median(np.linalg.norm(first.mean(axis=1) - second.mean(axis=1), axis=1)) > 0.1 * height:
+    if np.median(np.linalg.norm((person.root @ (first - second))[..., 0], axis=1)) > 0.05 * height:
         return pair
     return np.concatenate([first, second + np.array([width, 0])], axis=1)
 

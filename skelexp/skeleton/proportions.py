@@ -30,6 +30,7 @@ _LIMBS = _both_sides(
     }
 )
 _SHOULDERS = {("left_shoulder", "right_shoulder"): 0.34}
+_NECK = {("shoulder_center", "head"): 0.22}
 _HAND = {("wrist", f"{finger}_mcp"): 0.08 for finger in FINGERS} | {
     (f"{finger}_{start}", f"{finger}_{end}"): length
     for finger in FINGERS[1:]
@@ -108,9 +109,12 @@ def squeeze(joints: Array, layout: Layout, power: float = 4) -> float | None:
     No limb can look longer than it is, so limbs over their usual lengths fill a circle. Squeezed, they fill
     an ellipse. However x was scaled before, the shape that results is the same.
     """
-    links = _links(joints[:: len(joints) // _MOST_FRAMES + 1, :, :2], layout, _LIMBS | _SHOULDERS)
+    joints = joints[:: len(joints) // _MOST_FRAMES + 1, :, :2]
+    links = _links(joints, layout, _LIMBS | _SHOULDERS)
+    if len(_full_lengths(links)) < 4:  # at a webcam, only the neck runs down the picture
+        links = _links(joints, layout, _SHOULDERS | _NECK)
     across, down = np.square(links[np.isfinite(links).all(axis=2)]).T
-    if links.shape[1] < 3 or not (across.sum() > 0 and down.sum() > 0):
+    if links.shape[1] < 2 or not (across.sum() > 0 and down.sum() > 0):
         return None
     factor = down.sum() / across.sum()
     for _ in range(20):  # towards the factor at which the longest links reach equally far both ways

@@ -153,6 +153,14 @@ def test_a_pictures_shape_comes_back_from_its_size_or_from_the_body(filmed):
     assert np.allclose(*(shape - shape[0, 0] for shape in shapes))
 
 
+def test_head_and_shoulders_are_enough_to_give_a_shape_back(demo):
+    filmed = in_layout(demo.clips[0], "coco_17")[..., :2] * [250, -250] + [640, 360]
+    webcam = filmed / [1280, 720]
+    webcam[1:, 7:] = np.nan
+    width, height = np.ptp(cleaned(webcam)[0, :7], axis=0) / np.ptp(filmed[0, :7], axis=0)
+    assert 0.5 < width / height < 2
+
+
 def test_metres_are_not_taken_for_fractions_of_a_picture(demo):
     joints = cleaned(demo.clips[0].joints, demo.layout)
     on_a_treadmill = joints - joints[:, :1] + np.array([0.5, 1, 0])
