@@ -2,7 +2,6 @@
 
 import argparse
 import re
-from collections.abc import Iterator
 from functools import cache
 from itertools import tee
 from pathlib import Path
@@ -11,24 +10,25 @@ from types import ModuleType
 from skelexp import user_code
 from skelexp.cli.arguments import between, subcommand
 from skelexp.cli.output import write_output
+from skelexp.cli.streams import is_stream, live_rows
+from skelexp.cli.videos import draw_labels, is_video, require_free
 from skelexp.display.labels import SYNTHETIC, Row, accuracy_line, by_recording, print_rows
 from skelexp.display.terminal import percent, printable
 from skelexp.errors import ConfigError, DataError, describe
-from skelexp.experiment.labelling import Labeller, stream_rows
-from skelexp.formats.table.stream import ORIGIN, Stream
+from skelexp.experiment.labelling import Labeller
 from skelexp.model.file import MODEL_FILE, load_model
-from skelexp.model.trained import Model
 from skelexp.progress import announce
 from skelexp.skeleton import Layout
 from skelexp.skeleton.builtin import builtin_layout
 from skelexp.store.runs import find_run, is_run_reference
 from skelexp.timeline.live import DELAY
-from skelexp.timeline.windows import STEP, THRESHOLD
+from skelexp.timeline.windows import THRESHOLD
 
 _EXAMPLES = """examples:
   skelexp predict best data/Test
   skelexp predict model.npz clip.txt more.csv --format csv
   skelexp predict 3fa9c1d2 session.csv --timeline --draw session.png
+  skelexp predict best lesson.mp4 --timeline --draw labelled.mp4
   tracker | skelexp predict model.npz - --format json"""
 
 _MOST_DRAWN = 20
@@ -37,12 +37,15 @@ _MOST_DRAWN = 20
 def main(argv: list[str]) -> int:
     arguments = _parse(argv)
     import_modules(arguments.modules)
+    if arguments.draws_video:
+        require_free(arguments.draw, Path(arguments.files[0]), arguments.force)
     model = load_model(_model_path(arguments.model))
     report = print if arguments.format == "table" else announce
     if model.synthetic:
         report(SYNTHETIC)
-    if arguments.files == ["-"]:
-        print_rows(_stream_rows(model, arguments.delay, arguments.threshold), arguments.format, live=True)
+    if is_stream(arguments.files[0]):
+        coming = live_rows(model, arguments.files[0], arguments.delay, arguments.threshold)
+        print_rows(coming, arguments.format, live=True)
         return 0
 
     errors = []
@@ -62,7 +65,11 @@ def main(argv: list[str]) -> int:
         else labeller.clip_rows(files)
     )
     print_rows(rows, arguments.format)
-    if arguments.draw:
+    if arguments.draws_video:
+        if labelled := list(again):
+            draw_labels(files[0], labelled, arguments.draw)
+            announce(f"Wrote {arguments.draw}")
+    elif arguments.draw:
         _draw(list(again), arguments.draw, arguments.force)
     elif accuracy := accuracy_line(again, model.class_names.values()):
         report(accuracy)
@@ -73,11 +80,21 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser = subcommand("predict", "Label clips, long recordings or a live stream with a model.", _EXAMPLES)
     add = parser.add_argument
     add("model", metavar="MODEL", help="a model file, a run's id, or `best` by validation accuracy")
-    add("files", nargs="+", metavar="FILE", help="a recording, a folder of them, or - for a live stream")
+    add(
+        "files",
+        nargs="+",
+        metavar="FILE",
+        help="a recording or video, a folder of them, or - or `camera` for a live stream",
+    )
     add("--format", choices=["table", "csv", "json", "jsonl"], default="table", help="json is JSON lines")
     add("--timeline", action="store_true", help="cut each recording into labelled stretches")
-    add("--draw", type=Path, metavar="PICTURE", help="also draw the timelines, as .png, .svg or .pdf")
-    add("--force", action="store_true", help="replace the picture")
+    add(
+        "--draw",
+        type=Path,
+        metavar="FILE",
+        help="also draw the timelines as .png, .svg or .pdf, or the labels on a video as .mp4",
+    )
+    add("--force", action="store_true", help="replace the drawn file")
     add(
         "--threshold",
         type=between(0.0, 1.0),
@@ -99,9 +116,10 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)
-    streaming = "-" in arguments.files
+    streaming = any(map(is_stream, arguments.files))
     arguments.format = arguments.format.replace("jsonl", "json")
-    arguments.timeline |= bool(arguments.draw)
+    arguments.draws_video = bool(arguments.draw) and arguments.draw.suffix.lower() == ".mp4"
+    arguments.timeline |= bool(arguments.draw) and not arguments.draws_video
     if arguments.threshold is None:
         arguments.threshold = THRESHOLD
     elif not (arguments.timeline or streaming):
@@ -114,8 +132,10 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         arguments.delay = DELAY
     elif not streaming:
         parser.error("--delay is for a stream (-)")
-    if arguments.draw and arguments.draw.suffix.lower() not in (".png", ".svg", ".pdf"):
-        parser.error("--draw must end in .png, .svg or .pdf")
+    if arguments.draw and arguments.draw.suffix.lower() not in (".png", ".svg", ".pdf", ".mp4"):
+        parser.error("--draw must end in .png, .svg or .pdf, or in .mp4 for a video")
+    if arguments.draws_video and (len(arguments.files) > 1 or not is_video(Path(arguments.files[0]))):
+        parser.error("--draw in .mp4 takes one video")
     return arguments
 
 
@@ -169,16 +189,6 @@ def _model_path(reference: str) -> Path:
         )
     )
     return run.path(MODEL_FILE)
-
-
-def _stream_rows(model: Model, delay: int, threshold: float) -> Iterator[Row]:
-    with open(0, encoding="utf-8-sig", errors="replace", closefd=False) as text:
-        if text.isatty():
-            announce(f"Waiting for frames on {ORIGIN}; a label comes every {STEP}.")
-        stream = Stream(text, model.layout, model.axes)
-        yield from stream_rows(model, stream, delay, threshold)
-    if stream.cut_off:
-        announce(f"The last line of {ORIGIN} was unfinished, and was left out.")
 
 
 def _require_few(recordings: int) -> None:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from skelexp.cli.arguments import between, subcommand
 from skelexp.cli.output import write_output
+from skelexp.cli.videos import is_video, show_video
 from skelexp.display.poses import animation_gif, strips_png
 from skelexp.experiment.showing import figures_of, named, subject_matter, varied
 
@@ -11,11 +12,12 @@ _EXAMPLES = """examples:
   skelexp show data/Train/a08_s01_e01_skeleton_proj.txt
   skelexp show clips.csv --clip wave_3 -o wave.gif
   skelexp show dataset=demo --clip a13_s01_e01 --turn 90
+  skelexp show squat.mp4 -o tracked.mp4
   skelexp show best          the best run's most confident mistakes"""
 
 
 def main(argv: list[str]) -> int:
-    description = "Draw clips as strips of poses (PNG), or one clip as an animation (GIF)."
+    description = "Draw clips as strips of poses (PNG), one as an animation (GIF), or skeletons on a video."
     parser = subcommand("show", description, _EXAMPLES)
     add = parser.add_argument
     add(
@@ -23,7 +25,7 @@ def main(argv: list[str]) -> int:
         nargs="+",
         help="a recording, with layout=NAME if need be; a run's id or `best`; or dataset=NAME",
     )
-    add("-o", "--output", "--out", type=Path, metavar="FILE", help="a .png (the default) or .gif")
+    add("-o", "--output", "--out", type=Path, metavar="FILE", help="a .png (the default), .gif or .mp4")
     add("--clip", action="append", metavar="NAME", help="draw this clip; may be repeated")
     add("--most", type=between(1, 100), default=8, metavar="N", help="clips to draw (default: 8)")
     add("--poses", type=between(1, 40), default=8, metavar="N", help="poses in a strip (default: 8)")
@@ -32,8 +34,14 @@ def main(argv: list[str]) -> int:
     add("--force", action="store_true", help="replace the output file")
     add("--config-dir", "-cd", metavar="FOLDER", help="your own configs")
     arguments = parser.parse_intermixed_args(argv)
-    if arguments.output and arguments.output.suffix.lower() not in (".png", ".gif"):
-        parser.error("--output must end in .png or .gif")
+    suffix = arguments.output.suffix.lower() if arguments.output else ".png"
+    if suffix not in (".png", ".gif", ".mp4"):
+        parser.error("--output must end in .png or .gif, or in .mp4 for a video")
+    if len(arguments.what) == 1 and suffix != ".gif" and is_video(video := Path(arguments.what[0])):
+        show_video(video, arguments.output or Path(f"{video.stem}.png"), arguments.poses, arguments.force)
+        return 0
+    if suffix == ".mp4":
+        parser.error("--output in .mp4 is for a video")
 
     stem, dataset, titled = subject_matter(arguments.what, arguments.config_dir)
     if not titled:

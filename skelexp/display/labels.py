@@ -29,7 +29,7 @@ def print_rows(rows: Iterable[Row], form: str, *, live: bool = False) -> None:
         records = chain([columns], ([row.get(name) for name in columns] for row in rows))
         lines = (csv_bytes([record]).decode(errors="replace")[:-1] for record in records)
     else:
-        lines = _live_table(rows) if live else [_table(list(rows))]
+        lines = _live_table(rows, first) if live else [_table(list(rows))]
     for line in lines:
         print(line)
         sys.stdout.flush()
@@ -78,12 +78,20 @@ def _table(rows: list[Row]) -> str:
     several_in_a_file = len({row["file"] for row in rows}) < len({(row["file"], row["clip"]) for row in rows})
     hidden = {"number", "confidence", "synthetic"} | (set() if several_in_a_file else {"clip"})
     shown = [name for name in _columns(rows) if name not in hidden]
-    cells = [[*(row.get(name, "") for name in shown), _confidence(row)] for row in rows]
+    cells = [[*(_cell(row.get(name, "")) for name in shown), _confidence(row)] for row in rows]
     return table(cells, [*(name.replace("_", " ") for name in shown), "confidence"])
 
 
-def _live_table(rows: Iterable[Row]) -> Iterable[str]:
-    yield "first frame  last frame  confidence  label"
+def _live_table(rows: Iterable[Row], first: Row) -> Iterable[str]:
+    widths = {"track": 5, "first_frame": 11, "last_frame": 10, "start": 8, "end": 8}
+    shown = {name: width for name, width in widths.items() if name in first}
+    yield (
+        "".join(f"{name.replace('_', ' '):>{width}}  " for name, width in shown.items()) + "confidence  label"
+    )
     for row in rows:
-        frames = f"{row['first_frame']:>11}  {row['last_frame']:>10}"
-        yield f"{frames}  {_confidence(row):>10}  {printable(row['label'])}"
+        place = "".join(f"{_cell(row[name]):>{width}}  " for name, width in shown.items())
+        yield f"{place}{_confidence(row):>10}  {printable(row['label'])}"
+
+
+def _cell(value: Any) -> Any:
+    return f"{value:.2f}" if isinstance(value, float) else value

@@ -93,7 +93,8 @@ class Labeller:
             try:
                 clip, turn = suited_recording(self.model, each.clip)
                 self._note(each, turn)
-                yield from map(each.row, timeline_rows(self.model, clip, threshold))
+                for row in timeline_rows(self.model, clip, threshold):
+                    yield each.row(_with_seconds(row, clip))
             except DataError as error:
                 self.complain(DataError(f"{each.place}: {error}"))
 
@@ -157,6 +158,18 @@ def timeline_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
         for each in suited_timeline(model, joints[start:end], threshold):
             first, last = numbers[start + each.start], numbers[start + each.end - 1]
             yield _stretch_row(model, first, last, each.label, each.confidence)
+
+
+def _with_seconds(row: Row, clip: Clip) -> Row:
+    """A stretch ends as the frame after its last begins."""
+    numbers, times = clip.frame_numbers, clip.times
+    if times is None or len(times) < 2 or (np.diff(numbers) <= 0).any():
+        return row
+    frames = {name: row[name] for name in ("first_frame", "last_frame")}
+    start, end = np.interp([row["first_frame"], row["last_frame"] + 1], numbers, times).tolist()
+    if row["last_frame"] == numbers[-1]:
+        end += float(times[-1] - times[-2])
+    return frames | {"start": round(start, 3), "end": round(end, 3)} | dict(row)
 
 
 def stream_rows(

@@ -30,7 +30,7 @@ def clips_for(model: Model, recording: Recording, say: Say, numbered: Layout | N
     """
     if recording.points.shape[3] < model.axes:
         raise DataError(f"it is 2D, but the model is 3D. {IN_2D}")
-    layout, names = _joints_for(model, recording, say, numbered)
+    layout, names = joints_for(model, recording, say, numbered)
     recording = replace(recording, layout=layout)
     if model.layout.person:
         if len(each_person(recording)) < 2:
@@ -62,7 +62,7 @@ def _worth_labelling(people: list[Clip], layout: Layout, say: Say) -> list[Clip]
     return kept
 
 
-def _joints_for(
+def joints_for(
     model: Model, recording: Recording, say: Say, numbered: Layout | None
 ) -> tuple[Layout, list[str | None]]:
     """The recording's layout, and its joint for each of the model's; None for one that is not needed."""

@@ -41,7 +41,7 @@ def camera_pictures(camera: str) -> Iterator[Picture]:
 
 def piped_pictures(pipe: io.BufferedReader, name: str) -> Iterator[Picture]:
     # read1 hands over what has come, where read would wait for a full buffer.
-    reader = SimpleNamespace(read=pipe.read1)
+    reader = pipe if pipe.seekable() else SimpleNamespace(read=pipe.read1)
     options = {"analyzeduration": "200000", "protocol_whitelist": "none"}
     try:
         yield from _pictures(opened(reader, name, container_options=options), name)
