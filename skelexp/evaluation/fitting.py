@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from skelexp.classifiers.base import HeldOut
 from skelexp.evaluation.examples import BenchExamples
 from skelexp.evaluation.selection import is_blind
 from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench, evenly
 from skelexp.model.confidence import fit_sharpness, untested_sharpness, usual_win
-from skelexp.model.profile import Profile
+from skelexp.model.familiarity import Familiarity, Resemblance
+from skelexp.model.profile import Profile, held_out_distances, plain_cues
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
 from skelexp.skeleton import Array, Indices
@@ -24,10 +26,14 @@ Margins = list[tuple[Array, Indices]]
 def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Model:
     """Fit a recipe with nothing left to choose on ``train``, and calibrate it on folds of ``train``."""
     dataset, examples, folds = bench.dataset, BenchExamples(bench, recipe), bench.folds(train, most_folds)
-    margins = _held_out_margins(examples, recipe, folds)
+    answers = recipe.svm.held_out(examples, folds)
+    margins = _with_truth(bench, folds, answers)
     usual_margin, usual_lead = usual_win(margins)
     machine = recipe.svm.fit(examples, train)
     expected = None if _suffice(margins, bench, folds) else untested_sharpness(machine)
+    profile, familiarity = _what_is_usual(
+        bench, recipe, train, folds, answers, machine.solution.classes, usual_lead
+    )
     return Model(
         recipe=recipe,
         layout=dataset.layout,
@@ -39,7 +45,8 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
         sharpness=fit_sharpness(margins, expected),
         usual_margin=usual_margin,
         usual_lead=usual_lead,
-        profile=_profile(bench, recipe, train, folds, machine.solution.classes),
+        profile=profile,
+        familiarity=familiarity,
         orientation=Orientation.of(bench.cleaned(recipe.cleaning, evenly(train, MOST_KNOWN)), dataset.layout),
         synthetic=dataset.synthetic,
     )
@@ -48,20 +55,20 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
 def predict_held_out(bench: Workbench, recipe: Recipe, split: Split, most_folds: int) -> Prediction:
     """What ``fit`` on the split's training clips would say of its test clips, without the cost of a model."""
     examples, folds = BenchExamples(bench, recipe), bench.folds(split.train, most_folds)
-    margins, expected = _held_out_margins(examples, recipe, folds), None
+    margins, expected = _with_truth(bench, folds, recipe.svm.held_out(examples, folds)), None
     if not _suffice(margins, bench, folds):
         expected = untested_sharpness(recipe.svm.fit(examples, split.train))
     (answers,) = recipe.svm.held_out(examples, [split])
     return Prediction.of(*answers, fit_sharpness(margins, expected))
 
 
-def _held_out_margins(examples: BenchExamples, recipe: Recipe, folds: Sequence[Split]) -> Margins:
+def _with_truth(bench: Workbench, folds: Sequence[Split], answers: Sequence[HeldOut]) -> Margins:
     """For each fold, its held-out clips' margins and the columns of their true classes."""
     margins = []
-    for fold, answers in zip(folds, recipe.svm.held_out(examples, folds), strict=True):
+    for fold, each in zip(folds, answers, strict=True):
         # A clip of an activity that its fold never saw has no margin of its own.
-        rows, truth = np.nonzero(examples.labels[fold.test, None] == answers.classes)
-        margins.append((answers.margins[rows], truth))
+        rows, truth = np.nonzero(bench.labels[fold.test, None] == each.classes)
+        margins.append((each.margins[rows], truth))
     return margins
 
 
@@ -69,16 +76,43 @@ def _suffice(margins: Margins, bench: Workbench, folds: Sequence[Split]) -> bool
     return sum(len(truth) for _, truth in margins) >= _ENOUGH_HELD_OUT and not is_blind(bench.labels, folds)
 
 
-def _profile(
-    bench: Workbench, recipe: Recipe, train: Indices, folds: Sequence[Split], classes: Indices
-) -> Profile:
-    clips = train
-    if len(train) > _PROFILED:
-        each = max(_PROFILED // len(classes), 10)
-        clips = np.sort(np.concatenate([evenly(train[bench.labels[train] == one], each) for one in classes]))
-    return Profile.fit(
-        [clip.joints for clip in bench.cleaned(recipe.cleaning, clips)],
-        BenchExamples(bench, recipe).scaled(train, clips),
-        (classes[:, None] == bench.labels[clips]).astype(float),
-        [np.flatnonzero(np.isin(clips, fold.test)) for fold in folds],
-    )
+def _what_is_usual(
+    bench: Workbench,
+    recipe: Recipe,
+    train: Indices,
+    folds: Sequence[Split],
+    answers: Sequence[HeldOut],
+    classes: Indices,
+    usual_lead: float,
+) -> tuple[Profile, Familiarity | None]:
+    clips = _profiled(bench, train, classes)
+    cues = plain_cues([clip.joints for clip in bench.cleaned(recipe.cleaning, clips)])
+    scaled = BenchExamples(bench, recipe).scaled(train, clips)
+    members = (classes[:, None] == bench.labels[clips]).astype(float)
+    distances = held_out_distances(scaled, members, [np.flatnonzero(np.isin(clips, f.test)) for f in folds])
+    profile = Profile.fit(cues, scaled, members, distances)
+    margins = _right_margins(bench, folds, answers, classes)[clips]
+    right = ~np.isnan(margins[:, 0])
+    fits = Resemblance(margins[right], distances[right], cues[right]).fits(profile, usual_lead)
+    return profile, Familiarity.fit(fits, new_people=len(set(bench.subjects[train])) > 1)
+
+
+def _profiled(bench: Workbench, train: Indices, classes: Indices) -> Indices:
+    if len(train) <= _PROFILED:
+        return train
+    each = max(_PROFILED // len(classes), 10)
+    return np.sort(np.concatenate([evenly(train[bench.labels[train] == one], each) for one in classes]))
+
+
+def _right_margins(
+    bench: Workbench, folds: Sequence[Split], answers: Sequence[HeldOut], classes: Indices
+) -> Array:
+    """(all clips, classes), held out. NaN for a clip that was labelled wrongly, or not at all."""
+    margins = np.full((len(bench.labels), len(classes)), np.nan)
+    for fold, each in zip(folds, answers, strict=True):
+        if len(each.classes) > 1:
+            right = each.classes[each.margins.argmax(axis=1)] == bench.labels[fold.test]
+            columns = (each.classes[:, None] == classes).argmax(axis=1)
+            margins[fold.test[right]] = -np.inf  # for a class that the fold never saw
+            margins[np.ix_(fold.test[right], columns)] = each.margins[right]
+    return margins

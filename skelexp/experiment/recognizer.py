@@ -72,6 +72,11 @@ class Recognizer(Options):
         probabilities[:, columns] = np.exp(log_probabilities(margins, model.sharpness))
         return probabilities
 
+    def familiarity(self, X: Sequence[ArrayLike]) -> Array:
+        """From 0 to 1, how much each clip resembles a taught activity. ``skelexp predict`` asks for 0.5."""
+        model = self._model()
+        return model.recognise(model.prepared(as_clips(X, model.layout, model.axes)[0]))[1]
+
     def score(self, X: Sequence[ArrayLike], y: ArrayLike) -> float:
         return float(np.mean(self.predict(X) == np.asarray(y)))
 

@@ -5,7 +5,7 @@ import io
 import json
 import sys
 import zipfile
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +18,7 @@ from skelexp.classifiers.scaling import Scaler
 from skelexp.code_digest import changed_modules, is_builtin, script_of
 from skelexp.errors import ModelError
 from skelexp.model.confidence import untested_sharpness
+from skelexp.model.familiarity import Familiarity
 from skelexp.model.integrity import require_consistent
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
@@ -54,6 +55,8 @@ def model_bytes(model: Model) -> bytes:
     }
     if model.machine.kernel != recipe.svm.kernel:  # a large set's least squares has a weight for each feature
         header["kernel"] = model.machine.kernel
+    if model.familiarity:
+        header["familiarity"] = asdict(model.familiarity)
     if not is_builtin(kind):
         header["user_code"] = {**kind.module_digests, **script_of(kind)}
     arrays: dict[str, Any] = {
@@ -136,6 +139,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         usual_lead=header["usual_lead"],
         profile=Profile(arrays["centres"], arrays["usual"], arrays["spread"]),
         orientation=Orientation(arrays["postures"]) if "postures" in arrays else None,
+        familiarity=Familiarity(**header["familiarity"]) if "familiarity" in header else None,
         synthetic=header["synthetic"],
         python_labels=header["python_labels"],
     )

@@ -33,6 +33,7 @@ def require_consistent(model: Model) -> None:
             raise ValueError(f"{name} holds NaN or infinity")
 
     numbers, names = list(model.class_names), model.class_names.values()
+    known = model.familiarity
     sound = {
         "sizes": against_rest or (solution.sizes.sum() == rows and (solution.sizes >= 0).all()),
         "classes": len(set(model.classes.tolist()) & set(numbers)) == classes > 1,
@@ -43,6 +44,7 @@ def require_consistent(model: Model) -> None:
         "support": rows > 0,
         "kernel": model.machine.kernel in ("rbf", "linear"),
         "calibration": model.sharpness >= 0 and model.usual_lead > 0,
+        "familiarity": not known or (np.isfinite(known.cut) and 0 < known.spread < np.inf),
         "profile": (profile.spread > 0).all() and (np.abs(profile.usual[:, 0] - 9) < 10).all(),
     }
     for name in (name for name, holds in sound.items() if not holds):

@@ -10,6 +10,7 @@ from skelexp.classifiers.kernel import pairwise, squared_norms
 from skelexp.skeleton import Array, Indices
 
 CUES = ("frames", "movement", "speed", "novelty")
+FRAMES, MOVEMENT, SPEED, NOVELTY = range(len(CUES))
 
 # A few clips understate how much people differ.
 _LEAST_SPREAD = np.array([0.25, 0.25, 0.25, 0.1])
@@ -27,18 +28,11 @@ class Profile:
     """(classes, cues)."""
 
     @classmethod
-    def fit(
-        cls, clips: Sequence[Array], scaled: Array, members: Array, held_out: Sequence[Indices]
-    ) -> "Profile":
-        """``members`` is (classes, clips), 1 or 0. A clip's novelty is judged without its own fold."""
+    def fit(cls, cues: Array, scaled: Array, members: Array, distances: Array) -> "Profile":
+        """``members`` is (classes, clips), 1 or 0. ``distances`` come from ``held_out_distances``."""
         column = members.argmax(axis=0)
         sums, counts = members @ scaled, members.sum(axis=1, keepdims=True)
-        novelty = np.empty(len(clips))
-        for fold in held_out:
-            own, vectors = members[:, fold], scaled[fold]
-            others = (sums - own @ vectors) / np.maximum(counts - own.sum(axis=1, keepdims=True), 1)
-            novelty[fold] = pairwise("rbf", vectors, others)[np.arange(len(fold)), column[fold]]
-        cues = _log(np.column_stack([[_plain_cues(clip) for clip in clips], novelty]))
+        cues = np.column_stack([cues, _log(distances[np.arange(len(column)), column])])
         usual = np.array([np.median(cues[row > 0], axis=0) for row in members])
         # The mean deviation shrugs off a mislabelled clip; times 1.25 it is a normal's standard deviation.
         deviations = 1.25 * np.abs(cues - usual[column])
@@ -47,12 +41,31 @@ class Profile:
 
     def oddness(self, clips: Sequence[Array]) -> Array:
         """(clips, classes): the squared distance, in spreads, of the cues that need no features."""
-        cues = _log([_plain_cues(clip) for clip in clips])[:, None]
+        cues = plain_cues(clips)[:, None]
         return np.square((cues - self.usual[:, :-1]) / self.spread[:, :-1]).sum(axis=-1)
+
+    def distances(self, scaled: Array) -> Array:
+        return pairwise("rbf", scaled, self.centres)
 
     def novelty(self, scaled: Array) -> Array:
         """(clips, classes): in spreads above the usual."""
-        return (_log(pairwise("rbf", scaled, self.centres)) - self.usual[:, -1]) / self.spread[:, -1]
+        return (_log(self.distances(scaled)) - self.usual[:, -1]) / self.spread[:, -1]
+
+
+def held_out_distances(scaled: Array, members: Array, folds: Sequence[Indices]) -> Array:
+    """(clips, classes): squared distances from the mean vectors that each clip's own fold is left out of."""
+    sums, counts = members @ scaled, members.sum(axis=1, keepdims=True)
+    distances = np.empty(members.shape[::-1])
+    for fold in folds:
+        own, vectors = members[:, fold], scaled[fold]
+        others = (sums - own @ vectors) / np.maximum(counts - own.sum(axis=1, keepdims=True), 1)
+        distances[fold] = pairwise("rbf", vectors, others)
+    return distances
+
+
+def plain_cues(clips: Sequence[Array]) -> Array:
+    """(clips, 3): the cues that need no features."""
+    return _log([_plain_cues(clip) for clip in clips])
 
 
 def _log(values: ArrayLike) -> Array:

@@ -11,7 +11,8 @@ from skelexp.classifiers.machine import Machine
 from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import DataError
 from skelexp.model.confidence import log_probabilities, with_winners_first
-from skelexp.model.profile import Profile
+from skelexp.model.familiarity import Familiarity, Resemblance, shows_no_movement
+from skelexp.model.profile import Profile, plain_cues
 from skelexp.model.recipe import Recipe
 from skelexp.model.suiting import require_depth, require_order, suited
 from skelexp.representations.base import State
@@ -59,6 +60,8 @@ class Model:
     profile: Profile
     orientation: Orientation | None
     """How the training clips' bodies stand. None in a model of version 0.1.0."""
+    familiarity: Familiarity | None = None
+    """None where too few clips could be held out, and in a model of version 0.1.0."""
     synthetic: bool = False
     python_labels: Sequence[Any] | None = None
     """The labels that ``Recognizer.fit`` was given, in the order of ``class_names``."""
@@ -69,13 +72,17 @@ class Model:
 
     def predict(self, clips: Sequence[Clip]) -> Prediction:
         """For clips as they were recorded, in the model's joints. Those in other axes are turned."""
+        return self.classify(self.vectors(self.prepared(clips)))
+
+    def prepared(self, clips: Sequence[Clip]) -> list[Clip]:
+        """Checked, turned and cleaned."""
         for clip in clips:
             try:
                 require_depth(self, clip)
             except DataError as error:
                 raise DataError(f"{clip.name}: {error}") from None
         require_order(self, clips)
-        return self.classify(self.vectors(self.cleaned(suited(self, clips)[0])))
+        return self.cleaned(suited(self, clips)[0])
 
     def cleaned(self, clips: Sequence[Clip]) -> list[Clip]:
         literal = self.orientation is None
@@ -93,6 +100,17 @@ class Model:
     def classify(self, vectors: Array) -> Prediction:
         """For feature vectors before scaling."""
         return Prediction.of(self.classes, *self.machine.classify(self.scaler(vectors)), self.sharpness)
+
+    def recognise(self, cleaned: Sequence[Clip]) -> tuple[Prediction, Array]:
+        """The labels, and from 0 to 1 how much each clip resembles the activity that it was given."""
+        vectors, joints = self.vectors(cleaned), [clip.joints for clip in cleaned]
+        prediction, familiarities = self.classify(vectors), np.ones(len(cleaned))
+        if self.familiarity:
+            distances = self.profile.distances(self.scaler(vectors))
+            resemblance = Resemblance(prediction.margins, distances, plain_cues(joints))
+            familiarities = self.familiarity.of(resemblance.fits(self.profile, self.usual_lead))
+        familiarities[shows_no_movement(self.profile, joints)] = 0
+        return prediction, familiarities
 
     def verdict(self, label: int | None, confidence: float | None) -> dict[str, Any]:
         """One answer in plain values, for a row of output. Without a label, no known activity fits."""

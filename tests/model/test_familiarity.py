@@ -1,0 +1,40 @@
+"""Clips that resemble no taught activity, on synthetic data."""
+
+import numpy as np
+import pytest
+from sklearn.metrics import roc_auc_score
+
+from skelexp import Recognizer
+
+TAUGHT = (8, 13, 15)
+
+
+def trained(demo, representation, subjects="123456"):
+    clips = [clip for clip in demo.clips if clip.label in TAUGHT and clip.subject in list(subjects)]
+    arrays = zip(*((clip.joints, clip.label, clip.subject) for clip in clips), strict=True)
+    return Recognizer(representation).fit(*arrays)
+
+
+def test_untaught_activities_are_unfamiliar_and_taught_ones_are_not(demo, tmp_path):
+    trained(demo, "fusion").save(tmp_path / "model.npz")
+    clips = [clip for clip in demo.clips if clip.is_test]
+    familiarity = Recognizer.load(tmp_path / "model.npz").familiarity([clip.joints for clip in clips])
+    taught = np.isin([clip.label for clip in clips], TAUGHT)
+    assert roc_auc_score(taught, familiarity) > 0.95
+    assert np.mean(familiarity[taught] < 0.5) <= 0.05 < 0.5 < np.mean(familiarity[~taught] < 0.5)
+
+
+@pytest.mark.parametrize("representation", ["rad", "hod", "fusion"])
+@pytest.mark.parametrize("subjects", ["123456", "1"])
+def test_noise_a_frozen_pose_and_a_single_frame_are_nothing(demo, representation, subjects):
+    recognizer, pose = trained(demo, representation, subjects), demo.clips[0].joints[:1]
+    junk = [np.random.default_rng(0).normal(size=(60, 20, 3)), pose.repeat(60, axis=0), pose]
+    assert recognizer.familiarity(junk).tolist() == [0, 0, 0]
+    assert set(recognizer.predict(junk)) <= set(TAUGHT)
+
+
+def test_a_model_of_still_poses_knows_still_poses(demo):
+    clips = [clip for clip in demo.clips if clip.label in (12, 15)]
+    poses = [clip.joints[-1:] for clip in clips]
+    recognizer = Recognizer("hjpd").fit(poses, [c.label for c in clips], [c.subject for c in clips])
+    assert (recognizer.familiarity(poses) > 0.5).all()
