@@ -1,61 +1,58 @@
-"""Fusion against MultiRocket at fixed settings, a whole nested run, and the cost of a clip. One thread each.
+"""Fusion under loso, with all its tuning, against MiniRocket; and the cost of one clip. One thread each.
 
-pip install -e ".[benchmark]"
-python benchmarks/fusion_speed.py
+    python benchmarks/fusion_speed.py PEER_PYTHON [SET...]
+
+PEER_PYTHON is the Python of an environment with aeon. A set without subjects is cut into five folds.
 """
 
 import sys
-import tempfile
 import time
 import timeit
 
-from contenders import SETS, rocket, rocket_series, warm_up
-from measure import SKELEXP, judge, process
+from contenders import JUDGED, load, ours, rocket
+from measure import judge
+from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
-from skelexp import SVM, Fusion
-from skelexp.evaluation.fitting import fit
+from skelexp import Fusion
 from skelexp.evaluation.splits import Protocol
-from skelexp.evaluation.workbench import Workbench
-from skelexp.model.recipe import Recipe
+from skelexp.skeleton import Cleaning
 
-FIXED = Recipe(Fusion(view="camera"), SVM(C=32, gamma=0.5))
-
-
-def seconds(work):
-    return min(timeit.repeat(work, timer=time.process_time, number=1, repeat=3))
+LOSO = Protocol(name="loso")
 
 
-def compare(name):
-    dataset = SETS[name]().load()
-    split = Protocol().splits(dataset)[0]
-    tested = [dataset.clips[index] for index in split.test]
+def compare(python, name):
+    """The seconds of fusion, of MiniRocket as it is usually run, and of MiniRocket transformed once."""
+    dataset = load(name)
+    peers = [rocket(python, peer, dataset, LOSO.splits(dataset)) for peer in ("MiniRocket", "MiniRocket once")]
+    return ours(dataset, Fusion(), LOSO).seconds, *(peer.seconds for peer in peers)
 
-    def fitted():  # with the folds that calibrate its confidence, which MultiRocket does without
-        return fit(Workbench(dataset), FIXED, split.train, Protocol().folds)
 
-    def peer():
-        series = rocket_series(dataset)
-        rocket("MultiRocket").fit(series[split.train], dataset.labels[split.train]).predict(
-            series[split.test]
-        )
+def milliseconds_a_clip(together):
+    dataset = load("msr_action3d")
+    clips = [Cleaning().apply(clip, dataset.layout)[0] for clip in dataset.clips[:96]]
 
-    warm_up("MultiRocket", dataset)
-    ours, theirs = seconds(lambda: fitted().predict(tested)), seconds(peer)
-    model = fitted()
-    clips = model.cleaned(tested)
-    in_fours = seconds(lambda: [model.vectors(clips[i : i + 4]) for i in range(0, len(clips), 4)])
-    print(f"{name}: fusion {ours:.2f} s, MultiRocket {theirs:.2f} s")
-    print(f"  features, four clips at a time: {1000 * in_fours / len(clips):.2f} ms a clip")
-    with tempfile.TemporaryDirectory() as folder:
-        whole = process([*SKELEXP, f"dataset={name}", "representation=fusion", "protocol=loso"], folder)
-    print(f"  the whole loso command peaks at {whole.megabytes:.0f} MB")
-    return [
-        judge("  share of MultiRocket's time", ours / theirs, at_most=0.5),
-        judge("  the whole loso command, seconds", whole.seconds, at_most=60),
-    ]
+    def features():
+        for start in range(0, len(clips), together):
+            Fusion().signals_of(clips[start : start + together], dataset.layout)
+
+    return 1000 * min(timeit.repeat(features, timer=time.process_time, number=1, repeat=3)) / len(clips)
+
+
+def main(python, *names):
+    ours(load("course"), Fusion(), LOSO)  # so that no timing includes an import, as none of the peer's does
+    times = {name: compare(python, name) for name in names or JUDGED}
+    rows = [[name, own, usual, own / usual, once, own / once] for name, (own, usual, once) in times.items()]
+    titles = ["processor seconds", "fusion", "MiniRocket", "share", "MiniRocket once", "share"]
+    print(tabulate(rows, titles, "github", floatfmt=".2f"), end="\n\n")
+    for together in (1, 8, 96):
+        print(f"features of one clip, {together} at a time: {milliseconds_a_clip(together):.1f} ms")
+    worst = max(own / usual for own, usual, _ in times.values())
+    return judge("largest share of MiniRocket's time", worst, at_most=0.5)
 
 
 if __name__ == "__main__":
+    if len(sys.argv) < 2:
+        sys.exit(__doc__)
     with threadpool_limits(1):
-        sys.exit(not all(compare("msr_daily") + compare("msr_action3d")))
+        sys.exit(not main(*sys.argv[1:]))
