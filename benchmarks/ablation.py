@@ -1,25 +1,33 @@
-"""What each of fusion's blocks and settings adds, and how fusion does on poorer recordings.
+"""What fusion's blocks and settings add, how it does on poorer recordings, and each block's spread.
 
-    python benchmarks/ablation.py [--parts blocks settings data] [--sets course ...]
+    python benchmarks/ablation.py [blocks] [settings] [recordings] [spreads]
 
-Every figure is percent right under protocol=loso, with tuning nested inside.
+Accuracies are percent right under each set's usual protocol, with tuning nested inside.
 """
 
-import argparse
+import sys
 from dataclasses import replace
 
 import numpy as np
-from contenders import SETS, outcome, percent
+from contenders import load, ours, usual_protocol
 from scipy.spatial.transform import Rotation
+from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
 from skelexp import Fusion, Layout
+from skelexp.representations.fusion.blocks import BLOCKS
+from skelexp.representations.fusion.body import Body
+from skelexp.representations.fusion.explanation import TOPICS
 from skelexp.skeleton import Cleaning
 from skelexp.skeleton.builtin import builtin_layout
+
+VARIED = ("msr_daily", "msr_action3d", "nucla", "sbu")
+KINECT_SETS = ("msr_daily", "msr_action3d", "utkinect")
 
 KINECT, OPENNI = builtin_layout("kinect_v1"), builtin_layout("openni_15")
 AS_OPENNI = [{"neck": "shoulder_center", "torso": "spine"}.get(name, name) for name in OPENNI.joints]
 UPPER = Layout(name="upper", joints=KINECT.joints[2:12], bones=KINECT.bones[2:11], pairs=KINECT.pairs[:4])
+LIMBS = [[5, 6, 7], [9, 10, 11], [13, 14, 15], [17, 18, 19]]
 
 
 def thinned(joints, frames):
@@ -30,12 +38,19 @@ def mirrored(joints):
     return joints[:, KINECT.mirror_order] * [-1, 1, 1]
 
 
-def turned(joints, rng):
-    return joints @ Rotation.from_euler("y", rng.uniform(-np.pi, np.pi)).as_matrix()
+def turned(joints, axis, rng):
+    return joints @ Rotation.from_euler(axis, rng.uniform(-np.pi, np.pi)).as_matrix()
+
+
+def without_a_limb(joints, rng):
+    joints = joints.copy()
+    joints[:, rng.choice(LIMBS)] = np.nan
+    return joints
 
 
 # A layout, and what happens to each clip.
 POORER = {
+    "as recorded": (KINECT, lambda x, rng: x),
     "15 joints, 8 to 35 frames": (
         OPENNI,
         lambda x, rng: KINECT.weights(AS_OPENNI) @ thinned(x, rng.integers(8, 36)),
@@ -44,58 +59,73 @@ POORER = {
     "2D": (KINECT, lambda x, rng: x[..., :2]),
     "upper body, 10 joints": (UPPER, lambda x, rng: x[:, 2:12]),
     "no joint names or bones": (Layout.numbered(20), lambda x, rng: x),
+    "2D, no names, each picture rotated": (Layout.numbered(20), lambda x, rng: turned(x, "z", rng)[..., :2]),
     "millimetres, x forward, z up": (KINECT, lambda x, rng: 1000 * x[..., [2, 0, 1]]),
     "half of the clips mirrored": (KINECT, lambda x, rng: mirrored(x) if rng.integers(2) else x),
-    "each clip from a random side": (KINECT, turned),
+    "half of the clips without one limb": (
+        KINECT,
+        lambda x, rng: without_a_limb(x, rng) if rng.integers(2) else x,
+    ),
+    "each clip from a random side": (KINECT, lambda x, rng: turned(x, "y", rng)),
 }
 
 
-def degraded(dataset, layout, change):
-    rng, repair = np.random.default_rng(0), Cleaning(body_size=False)
-    clips = [
-        replace(clip, joints=change(repair.apply(clip, KINECT)[0].joints, rng), frame_ids=None)
-        for clip in dataset.clips
+def percent(fusion, dataset):
+    return ours(dataset, fusion, usual_protocol(dataset)).percent
+
+
+def variants(fusions):
+    rows = [[title, *(percent(fusion, load(name)) for name in VARIED)] for title, fusion in fusions.items()]
+    return rows, VARIED
+
+
+def blocks():
+    usual = Fusion().blocks
+    groups = {f"without `{'`, `'.join(b for b in usual if b in group)}`": group for group in TOPICS.values()}
+    rest = {title: [block for block in usual if block not in group] for title, group in groups.items()}
+    return variants({"all": Fusion()} | {title: Fusion(blocks=names) for title, names in rest.items()})
+
+
+def settings():
+    changes = [("view", "camera"), ("view", "body"), ("bins", 1), ("bins", 6)]
+    return variants({f"`{key}={value}`": Fusion(**{key: value}) for key, value in changes})
+
+
+def recordings():
+    def degraded(dataset, layout, change):
+        rng, repair = np.random.default_rng(0), Cleaning(body_size=False)
+        changed = [change(repair.apply(clip, KINECT)[0].joints, rng) for clip in dataset.clips]
+        clips = [
+            replace(clip, joints=joints, frame_ids=None, times=None, confidences=None)
+            for clip, joints in zip(dataset.clips, changed, strict=True)
+        ]
+        return replace(dataset, clips=clips, layout=layout)
+
+    rows = [
+        [title, *(percent(Fusion(), degraded(load(name), *how)) for name in KINECT_SETS)]
+        for title, how in POORER.items()
     ]
-    return replace(dataset, clips=clips, layout=layout)
+    return rows, KINECT_SETS
 
 
-def rows(part, datasets):
-    """Each row's title, representation and data sets."""
-    camera = Fusion(view="camera")
-    if part == "blocks":
-        yield "all blocks", camera, datasets
-        for block in camera.blocks:
-            yield (
-                f"without `{block}`",
-                camera.replace(blocks=[b for b in camera.blocks if b != block]),
-                datasets,
-            )
-        for block in camera.blocks:
-            yield f"`{block}` alone", camera.replace(blocks=[block]), datasets
-    elif part == "settings":
-        for key, value in [("view", "body"), ("bins", 1), ("bins", 6), ("features", 2000)]:
-            yield f"`{key}={value}`", camera.replace(**{key: value}), datasets
-    else:
-        for title, how in POORER.items():
-            yield title, Fusion(), [degraded(dataset, *how) for dataset in datasets]
+def spreads():
+    """A block alone should put clips at a mean squared distance near 1. If not, multiply its ``spread``."""
 
+    def spread(block, dataset):
+        if not BLOCKS[block].extent(Body(dataset.layout)):
+            return None
+        clips = [Cleaning().apply(clip, dataset.layout)[0] for clip in dataset.clips[::3]]
+        return 2 * np.var(Fusion(blocks=[block]).signals_of(clips, dataset.layout), axis=0).sum()
 
-def main():
-    parser = argparse.ArgumentParser(
-        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
-    )
-    for option, choices in (("--parts", ["blocks", "settings", "data"]), ("--sets", list(SETS))):
-        parser.add_argument(option, nargs="+", choices=choices, default=choices)
-    args = parser.parse_args()
-    loaded = [SETS[name]().load() for name in args.sets]
-    for part in args.parts:
-        print(f"\n| {part} | {' | '.join(args.sets)} | mean |\n|{'---|' * (len(loaded) + 2)}")
-        for title, representation, datasets in rows(part, loaded):
-            scores = [outcome(dataset, representation, "loso").scores for dataset in datasets]
-            cells = [percent(each.truth, each.predicted) for each in scores]
-            print(f"| {title} |", *(f"{cell:.1f} |" for cell in [*cells, np.mean(cells)]), flush=True)
+    names = (*VARIED, "signtube")
+    return [[block, *(spread(block, load(name)) for name in names)] for block in BLOCKS], names
 
 
 if __name__ == "__main__":
+    parts = {part.__name__: part for part in (blocks, settings, recordings, spreads)}
+    if not set(sys.argv[1:]) <= set(parts):
+        sys.exit(__doc__)
     with threadpool_limits(1):
-        main()
+        for name in sys.argv[1:] or parts:
+            rows, sets = parts[name]()
+            print(tabulate(rows, [name, *sets], "github", floatfmt=".1f"), end="\n\n", flush=True)

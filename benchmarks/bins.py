@@ -13,7 +13,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from contenders import SETS
+from contenders import PUBLIC
 from measure import DATA
 from tabulate import tabulate
 
@@ -51,7 +51,7 @@ def table(name):
 
 
 def thinned(name):
-    dataset = table(name) if name in TABLES else SETS[name]().load()
+    dataset = table(name) if name in TABLES else PUBLIC[name]().load()
     clips = dataset.clips
     if name == "course":
         clips = [clip for clip in clips if not clip.is_test]
@@ -67,7 +67,7 @@ def measure(name):
     rounds = bench.folds(np.arange(len(bench.labels)), ROUNDS)
     for kind in REPRESENTATIONS:
         usual = builtin_representation(kind)
-        if kind in ("rad", "cust") and name not in (*SETS, "nucla"):
+        if kind in ("rad", "cust") and name not in (*PUBLIC, "nucla"):
             continue  # their stars are made for that body
         for bins in bins_to_try(usual.bins):
             for split in rounds:
@@ -123,7 +123,7 @@ RULES = {
 
 
 def main(cache=None):
-    scores = pd.concat(measured(name, cache) for name in (*SETS, *TABLES))
+    scores = pd.concat(measured(name, cache) for name in (*PUBLIC, *TABLES))
     curves = [curve for _, curve in scores.groupby(["set", "kind", "round"])]
     by_set, spread = {}, {}
     for name, rule in RULES.items():

@@ -24,7 +24,9 @@ LOSO = Protocol(name="loso")
 def compare(python, name):
     """The seconds of fusion, of MiniRocket as it is usually run, and of MiniRocket transformed once."""
     dataset = load(name)
-    peers = [rocket(python, peer, dataset, LOSO.splits(dataset)) for peer in ("MiniRocket", "MiniRocket once")]
+    peers = [
+        rocket(python, peer, dataset, LOSO.splits(dataset)) for peer in ("MiniRocket", "MiniRocket once")
+    ]
     return ours(dataset, Fusion(), LOSO).seconds, *(peer.seconds for peer in peers)
 
 
