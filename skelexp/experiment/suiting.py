@@ -34,7 +34,9 @@ def clips_for(model: Model, recording: Recording, say: Say, numbered: Layout | N
     recording = replace(recording, layout=layout)
     if model.layout.person:
         if len(each_person(recording)) < 2:
-            raise DataError("it shows one person, but the model takes a pair. Train with dataset.people=main")
+            say(
+                f"{recording.source} shows one person, but the model takes pairs: the other counts as absent."
+            )
         names = [name and who + name for who in Layout.PEOPLE for name in names]
         clips, layout = [pair(recording)], layout.paired()
     else:
@@ -92,7 +94,7 @@ def joints_for(
     if lacking:
         unread = some(wanted.joints[index] for index in lacking)
         say(f"{own.name} lacks joints of the model's layout that its features do not read: {unread}.")
-    used = own.weights([name for name in names if name]).any(axis=0)
+    used = own.weights([name for name in names if name]).sum(axis=0) > 0
     if extra := [joint for joint, is_used in zip(own.joints, used, strict=True) if not is_used]:
         say(f"Passed over joints that the layout {wanted.name} does not have: {some(extra)}.")
     return own, names

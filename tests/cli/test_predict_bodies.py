@@ -108,7 +108,7 @@ def test_each_track_gets_its_own_rows(lab, new, timeline):
     assert {("0", "walk"), ("1", "sit down")} <= found and ("0", "sit down") not in found
 
 
-def test_a_model_of_pairs_takes_both_and_refuses_one(lab, new):
+def test_a_model_of_pairs_takes_both_and_says_when_one_is_absent(lab, new):
     def with_a_bystander(clip):
         return np.concatenate([clip.joints, new["walk"].joints[[0] * len(clip.joints)] + 2], axis=1)
 
@@ -117,7 +117,7 @@ def test_a_model_of_pairs_takes_both_and_refuses_one(lab, new):
     lab.write("pair.csv", pd.concat(wide(joints, track=track) for track, joints in enumerate(both[::-1])))
     lab.write("one.csv", wide(both[0]))
     assert [row["label"] for row in lab.rows("pair", "pair.csv")] == ["stand up"]
-    assert "takes a pair" in lab.fail("predict", "pair", "one.csv")
+    assert "one.csv shows one person" in lab.attempt("predict", "pair", "one.csv").stderr
 
 
 def test_labelled_files_get_their_truth_and_an_accuracy(lab, new):
