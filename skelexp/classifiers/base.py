@@ -58,8 +58,6 @@ class Classifier(Options):
     title: ClassVar[str]
     tuned: ClassVar[tuple[str, str]]
     """The names of its axes."""
-    file_format: ClassVar[int]
-    """The first format of model file that can hold it."""
 
     kernel: str
     scaling: str

@@ -29,7 +29,6 @@ class LeastSquares(Classifier):
 
     title = "Classifier"
     tuned = ("ridge", "gamma")
-    file_format = 2
     kernel = "rbf"
 
     method: Literal["least_squares"] = "least_squares"

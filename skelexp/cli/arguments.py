@@ -18,6 +18,16 @@ def subcommand(name: str, description: str, examples: str) -> argparse.ArgumentP
     )
 
 
+def add_format_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        type=lambda name: "json" if name == "jsonl" else name,
+        choices=["table", "csv", "json"],
+        default="table",
+        help="json is JSON lines",
+    )
+
+
 def between(low: float, high: float) -> Callable[[str], Any]:
     """An argument's ``type``: a whole number if ``low`` is one, and otherwise any number."""
     kind = type(low)

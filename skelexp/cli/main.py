@@ -11,7 +11,19 @@ from skelexp import __version__, user_code
 from skelexp.errors import SkelexpError
 from skelexp.progress import announce
 
-COMMANDS = ("ui", "compare", "export", "check", "show", "fetch", "pose", "predict", "register", "report")
+COMMANDS = (
+    "ui",
+    "compare",
+    "export",
+    "check",
+    "show",
+    "fetch",
+    "pose",
+    "predict",
+    "count",
+    "register",
+    "report",
+)
 
 
 def _dispatch(argv: list[str]) -> int:

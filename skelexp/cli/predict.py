@@ -2,27 +2,23 @@
 
 import argparse
 import re
-from functools import cache
 from itertools import tee
 from pathlib import Path
-from types import ModuleType
 
-from skelexp import user_code
-from skelexp.cli.arguments import between, subcommand
+from skelexp.cli.arguments import add_format_option, between, subcommand
+from skelexp.cli.messages import Messages
+from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
 from skelexp.cli.output import write_output
 from skelexp.cli.streams import is_stream, live_rows
 from skelexp.cli.videos import draw_labels, is_video, require_free
 from skelexp.display.labels import SYNTHETIC, Row, accuracy_line, by_recording, print_rows
-from skelexp.display.terminal import percent, printable
-from skelexp.errors import ConfigError, DataError, describe
+from skelexp.errors import ConfigError
 from skelexp.experiment.labelling import Labeller
-from skelexp.model.file import MODEL_FILE, load_model
+from skelexp.model.familiarity import THRESHOLD
 from skelexp.progress import announce
 from skelexp.skeleton import Layout
 from skelexp.skeleton.builtin import builtin_layout
-from skelexp.store.runs import find_run, is_run_reference
 from skelexp.timeline.live import DELAY
-from skelexp.timeline.windows import THRESHOLD
 
 _EXAMPLES = """examples:
   skelexp predict best data/Test
@@ -36,10 +32,9 @@ _MOST_DRAWN = 20
 
 def main(argv: list[str]) -> int:
     arguments = _parse(argv)
-    import_modules(arguments.modules)
     if arguments.draws_video:
         require_free(arguments.draw, Path(arguments.files[0]), arguments.force)
-    model = load_model(_model_path(arguments.model))
+    model = open_model(arguments.model, arguments.modules)
     report = print if arguments.format == "table" else announce
     if model.synthetic:
         report(SYNTHETIC)
@@ -48,21 +43,15 @@ def main(argv: list[str]) -> int:
         print_rows(coming, arguments.format, live=True)
         return 0
 
-    errors = []
-
-    def complain(error: DataError) -> None:
-        announce(f"error: {printable(error)}")
-        errors.append(error)
-
-    say = cache(lambda note: announce(printable(note)))
-    labeller = Labeller(model, say, complain, arguments.layout, arguments.picture_size)
+    messages = Messages()
+    labeller = Labeller(model, messages.say, messages.complain, arguments.layout, arguments.picture_size)
     files = labeller.find(map(Path, arguments.files))
     if arguments.draw:
         _require_few(len(files))
     rows, again = tee(
         labeller.timeline_rows(files, arguments.threshold)
         if arguments.timeline
-        else labeller.clip_rows(files)
+        else labeller.clip_rows(files, arguments.threshold)
     )
     print_rows(rows, arguments.format)
     if arguments.draws_video:
@@ -73,20 +62,20 @@ def main(argv: list[str]) -> int:
         _draw(list(again), arguments.draw, arguments.force)
     elif accuracy := accuracy_line(again, model.class_names.values()):
         report(accuracy)
-    return 1 if errors else 0
+    return messages.status
 
 
 def _parse(argv: list[str]) -> argparse.Namespace:
     parser = subcommand("predict", "Label clips, long recordings or a live stream with a model.", _EXAMPLES)
     add = parser.add_argument
-    add("model", metavar="MODEL", help="a model file, a run's id, or `best` by validation accuracy")
+    add("model", metavar="MODEL", help=MODEL_HELP)
     add(
         "files",
         nargs="+",
         metavar="FILE",
         help="a recording or video, a folder of them, or - or `camera` for a live stream",
     )
-    add("--format", choices=["table", "csv", "json", "jsonl"], default="table", help="json is JSON lines")
+    add_format_option(parser)
     add("--timeline", action="store_true", help="cut each recording into labelled stretches")
     add(
         "--draw",
@@ -98,8 +87,9 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add(
         "--threshold",
         type=between(0.0, 1.0),
+        default=THRESHOLD,
         metavar="X",
-        help=f"0 to 1; higher says none more often (default: {THRESHOLD})",
+        help=f"0 to 1; higher says none more often, and 0 names every clip (default: {THRESHOLD})",
     )
     add(
         "--delay",
@@ -117,13 +107,8 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)
     streaming = any(map(is_stream, arguments.files))
-    arguments.format = arguments.format.replace("jsonl", "json")
     arguments.draws_video = bool(arguments.draw) and arguments.draw.suffix.lower() == ".mp4"
     arguments.timeline |= bool(arguments.draw) and not arguments.draws_video
-    if arguments.threshold is None:
-        arguments.threshold = THRESHOLD
-    elif not (arguments.timeline or streaming):
-        parser.error("--threshold is for --timeline and streams")
     if streaming and (len(arguments.files) > 1 or arguments.draw):
         parser.error("a stream (-) goes with no other file, and cannot be drawn")
     if streaming and (arguments.layout or arguments.picture_size):
@@ -150,45 +135,6 @@ def _picture_size(text: str) -> tuple[float, float]:
     if not (size := re.fullmatch(r"([1-9]\d{0,4})[x:,]([1-9]\d{0,4})", text.lower())):
         raise argparse.ArgumentTypeError(f"must be a width and height, as in 1920x1080, not {text}")
     return float(size[1]), float(size[2])
-
-
-def add_import_option(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--import",
-        dest="modules",
-        action="append",
-        default=[],
-        metavar="MODULE",
-        help="the module or .py file of your own representation",
-    )
-
-
-def import_modules(names: list[str]) -> list[ModuleType]:
-    """By name, from the current folder too as in a run, or by path."""
-    modules = []
-    for name in names:
-        user_code.add_folders(Path(name).parent.resolve())
-        try:
-            modules.append(user_code.import_current(Path(name).name.removesuffix(".py")))
-        except Exception as error:
-            raise ConfigError(f"--import {name}: {describe(error)}") from None
-    return modules
-
-
-def _model_path(reference: str) -> Path:
-    path = Path(reference)
-    if (path / MODEL_FILE).is_file():
-        return path / MODEL_FILE
-    if path.is_file() or not is_run_reference(reference):
-        return path
-    run = find_run(reference)
-    announce(
-        printable(
-            f"Run {run.id[:8]}: {run.name} on {run.params['dataset']},"
-            f" validation accuracy {percent(run.metrics['cv_accuracy'])}."
-        )
-    )
-    return run.path(MODEL_FILE)
 
 
 def _require_few(recordings: int) -> None:

@@ -5,7 +5,7 @@ import re
 import shlex
 
 from skelexp.cli.arguments import subcommand
-from skelexp.cli.predict import add_import_option, import_modules
+from skelexp.cli.models import add_import_option, import_modules
 from skelexp.display.labels import SYNTHETIC
 from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.store.runs import find_run

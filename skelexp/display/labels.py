@@ -35,13 +35,17 @@ def print_rows(rows: Iterable[Row], form: str, *, live: bool = False) -> None:
         sys.stdout.flush()
 
 
+def title_of(row: Row) -> str:
+    title = row["file"]
+    if row["clip"].lower() not in title.lower():
+        title += f": {row['clip']}"
+    return f"{title}, track {row['track']}" if "track" in row else title
+
+
 def by_recording(rows: Iterable[Row]) -> dict[str, list[Row]]:
     groups: dict[str, list[Row]] = {}
     for row in rows:
-        title = row["file"] + ("" if row["clip"].lower() in row["file"].lower() else f": {row['clip']}")
-        if "track" in row:
-            title += f", track {row['track']}"
-        groups.setdefault(title, []).append(row)
+        groups.setdefault(title_of(row), []).append(row)
     return groups
 
 
@@ -76,10 +80,14 @@ def _confidence(row: Row) -> str:
 
 def _table(rows: list[Row]) -> str:
     several_in_a_file = len({row["file"] for row in rows}) < len({(row["file"], row["clip"]) for row in rows})
-    hidden = {"number", "confidence", "synthetic"} | (set() if several_in_a_file else {"clip"})
-    shown = [name for name in _columns(rows) if name not in hidden]
-    cells = [[*(_cell(row.get(name, "")) for name in shown), _confidence(row)] for row in rows]
-    return table(cells, [*(name.replace("_", " ") for name in shown), "confidence"])
+    hidden = {"number", "confidence", "synthetic", "familiarity"} | (set() if several_in_a_file else {"clip"})
+    filled = [name for name in _columns(rows) if any(row.get(name) is not None for row in rows)]
+    shown = [name for name in filled if name not in hidden]
+    cells = [[_cell(row.get(name)) for name in shown] for row in rows]
+    if "confidence" in rows[0]:
+        shown.append("confidence")
+        cells = [[*own, _confidence(row)] for own, row in zip(cells, rows, strict=True)]
+    return table(cells, [name.replace("_", " ") for name in shown])
 
 
 def _live_table(rows: Iterable[Row], first: Row) -> Iterable[str]:
@@ -94,4 +102,6 @@ def _live_table(rows: Iterable[Row], first: Row) -> Iterable[str]:
 
 
 def _cell(value: Any) -> Any:
+    if value is None:
+        return ""
     return f"{value:.2f}" if isinstance(value, float) else value

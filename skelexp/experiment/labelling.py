@@ -1,19 +1,18 @@
 """A model's answers as rows: for a clip, an uncut recording or a stream."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from skelexp.datasets.gathering import Folder
 from skelexp.display.labels import Row
 from skelexp.errors import DataError
+from skelexp.experiment.finding import find_recordings
 from skelexp.experiment.suiting import Say, clips_for
 from skelexp.experiment.truth import listed_labels, true_label
-from skelexp.formats.registry import format_of, prepare, read_recordings
+from skelexp.formats.registry import read_recordings
 from skelexp.formats.table.recordings import picture_size
 from skelexp.model.suiting import Turn, suited, suited_recording
 from skelexp.model.trained import Model
@@ -59,34 +58,19 @@ class Labeller:
     _listed: dict[Path, str] = field(default_factory=dict, init=False)
 
     def find(self, paths: Iterable[Path]) -> list[Path]:
-        """The recordings in these files and folders. Slow formats, as videos, start on all of theirs."""
-        found, formats = [], {}
-        for path in paths:
-            if not path.is_dir():
-                found.append(path)
-                with suppress(DataError):  # reading it says what is wrong
-                    if path.is_file() and (kind := format_of(path)):
-                        formats[path] = kind
-                continue
-            folder = Folder.search(path)
-            if not (inside := folder.paths()):
-                raise DataError(f"{path}: found no recording in a format that skelexp reads")
-            found += inside
-            formats |= folder.inputs.formats
+        found, folders = find_recordings(paths, self.say)
+        for folder in folders:
             self._listed |= listed_labels(folder)
-            for note in folder.notes:
-                self.say(note)
-        prepare(formats)
         return found
 
-    def clip_rows(self, files: Iterable[Path]) -> Iterator[Row]:
+    def clip_rows(self, files: Iterable[Path], threshold: float) -> Iterator[Row]:
         waiting: list[Performance] = []
         for path in files:
             waiting += self.performances(path)
             if len(waiting) >= 2 * _TOGETHER:  # the last few are never left to be judged alone
-                yield from self._labelled(waiting[:-_TOGETHER])
+                yield from self._labelled(waiting[:-_TOGETHER], threshold)
                 del waiting[:-_TOGETHER]
-        yield from self._labelled(waiting)
+        yield from self._labelled(waiting, threshold)
 
     def timeline_rows(self, files: Iterable[Path], threshold: float) -> Iterator[Row]:
         for each in (each for path in files for each in self.performances(path)):
@@ -129,18 +113,21 @@ class Labeller:
                 found.append(replace(each, truth=truth) if clip.track == actor else each)
         return found
 
-    def _labelled(self, performances: Sequence[Performance]) -> Iterator[Row]:
+    def _labelled(self, performances: Sequence[Performance], threshold: float) -> Iterator[Row]:
         model = self.model
         clips, turns = suited(model, [each.clip for each in performances]) if performances else ([], [])
         for each, clip, turn in zip(performances, clips, turns, strict=True):
             try:
-                prediction = model.classify(model.vectors(model.cleaned([clip])))
+                prediction, (familiarity,) = model.recognise(model.cleaned([clip]))
             except DataError as error:
                 self.complain(DataError(f"{each.place}: {error}"))
                 continue
             self._note(each, turn)
             truth = {"truth": each.truth} if each.truth else {}
-            yield each.row(model.verdict(int(prediction.labels[0]), prediction.confidence[0]) | truth)
+            answer = model.verdict(int(prediction.labels[0]), prediction.confidence[0])
+            if familiarity < threshold:
+                answer = model.verdict(None, None)
+            yield each.row(answer | {"familiarity": round(float(familiarity), 4)} | truth)
 
     def _note(self, performance: Performance, turn: Turn) -> None:
         if turn is not None:

@@ -15,6 +15,7 @@ THRESHOLD = 0.5
 """Under this familiarity a clip gets no label."""
 
 _FEWEST_CLIPS = 8
+_LEAST_SPREAD = 0.25  # a few easy subjects understate how much the next one may differ
 _SPREADS = 2.3  # below the usual fit, for a familiarity of 0.5
 _SPREADS_WITHOUT_SUBJECTS = 4.0  # a new person is further off than a held-out clip of a known one
 
@@ -52,7 +53,7 @@ class Familiarity:
         if len(fits) < _FEWEST_CLIPS:
             return None
         usual = np.median(fits)
-        spread = max(float(np.sqrt(np.mean(np.square(fits[fits <= usual] - usual)))), 0.15)
+        spread = max(float(np.sqrt(np.mean(np.square(fits[fits <= usual] - usual)))), _LEAST_SPREAD)
         spreads = (_SPREADS if new_people else _SPREADS_WITHOUT_SUBJECTS) * (1 + 4 / len(fits))
         return cls(float(usual - spreads * spread), spread)
 

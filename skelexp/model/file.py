@@ -29,7 +29,7 @@ from skelexp.skeleton import Cleaning, Layout
 from skelexp.skeleton.orientation import Orientation
 
 FORMAT = 2
-"""The newest. Format 2 adds least squares; a model of LIBSVM's is still written as format 1."""
+"""Adds least squares, orientation and familiarity to format 1, which is still read."""
 MODEL_FILE = "model.npz"
 
 
@@ -37,7 +37,7 @@ def model_bytes(model: Model) -> bytes:
     recipe, solution = model.recipe, model.machine.solution
     kind = type(recipe.representation)
     header = {
-        "format": recipe.svm.file_format,
+        "format": FORMAT,
         "skelexp": __version__,
         "representation_class": f"{kind.__module__}.{kind.__name__}",
         "representation": recipe.representation.settings(),

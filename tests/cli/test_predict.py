@@ -56,7 +56,7 @@ def session(demo):
 @pytest.mark.parametrize("name", NAMES)
 def test_a_new_process_gives_the_runs_test_predictions(lab, name):
     folder = files(lab.by_name[name])
-    output = lab.run("predict", folder / "model.npz", "clips", "--format", "csv")
+    output = lab.run("predict", folder / "model.npz", "clips", "--format", "csv", "--threshold", "0")
     logged = csv.DictReader(io.StringIO((folder / "predictions.csv").read_text()))
     assert [
         (r["clip"], r["number"], r["label"], r["confidence"]) for r in csv.DictReader(io.StringIO(output))

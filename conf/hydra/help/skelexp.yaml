@@ -22,6 +22,7 @@ template: |
     fetch       download the course data or pose models   skelexp fetch msr_daily
     pose        write the poses in videos as tables       skelexp pose videos -o tables
     predict     label clips, recordings or a stream       skelexp predict best clip.txt
+    count       find each repetition of a movement        skelexp count workout.mp4
     register    make a run's model servable by MLflow     skelexp register best
     report      write the paper and the course hand-in    skelexp report dataset=course
 

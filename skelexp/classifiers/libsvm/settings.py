@@ -30,7 +30,6 @@ class SVM(Classifier):
 
     title = "SVM"
     tuned = ("C", "gamma")
-    file_format = 1
 
     kernel: Literal["auto", "rbf", "linear"] = "rbf"
     C: Auto | Positive = "auto"
