@@ -11,6 +11,9 @@ from skelexp.model.trained import Model
 from skelexp.skeleton import Dataset, Layout
 from skelexp.skeleton.arrays import as_clips
 
+SETTINGS = ("fps", "joints", "axes")
+"""Those of the ``dataset`` group that mean something for arrays."""
+
 
 @dataclass(kw_only=True, eq=False)
 class Arrays(Source):
@@ -24,12 +27,17 @@ class Arrays(Source):
     layout: Any = field(default=None, repr=False)
 
     def settings(self) -> dict[str, Any]:
-        return {}
+        return {name: getattr(self, name) for name in SETTINGS}
 
     def load(self, layout: Layout | None = None) -> Dataset:
+        if self.layout is None and layout:
+            return replace(self, layout=layout).load()
+        return super().load()
+
+    def read(self) -> Dataset:
         if self.clips is None:
             raise DataError("these clips were arrays in a Python program; pass them again as data=")
-        clips, layout = as_clips(self.clips, layout if self.layout is None else self.layout)
+        clips, layout = as_clips(self.clips, self.layout)
         classes, numbers = np.unique(_column(self.labels, "labels (y)", len(clips)), return_inverse=True)
         if len(classes) < 2:
             raise DataError("the clips must show at least two activities")
@@ -43,7 +51,7 @@ class Arrays(Source):
                 raise DataError("test must be True or False for each clip")
             clips = [replace(clip, is_test=bool(side)) for clip, side in zip(clips, sides, strict=True)]
         names = {number + 1: str(label) for number, label in enumerate(classes)}
-        return self.finished(Dataset(name=self.name, clips=clips, layout=layout, class_names=names))
+        return Dataset(name=self.name, clips=clips, layout=layout, class_names=names)
 
     def with_own_labels(self, model: Model) -> Model:
         """So that ``Recognizer.predict`` gives labels of the kind that came in."""

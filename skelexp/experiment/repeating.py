@@ -10,6 +10,7 @@ from skelexp.code_digest import is_builtin
 from skelexp.datasets.auto import Auto
 from skelexp.datasets.demo import Demo
 from skelexp.errors import DataError
+from skelexp.experiment.arrays import Arrays
 from skelexp.experiment.compose import Folder, compose
 from skelexp.experiment.overrides import PATH_SETTINGS, literal
 from skelexp.experiment.settings import Settings
@@ -40,12 +41,11 @@ def _pinned_source(settings: Settings, dataset: Dataset) -> dict[str, Any]:
     if isinstance(source, Auto) and dataset.synthetic:
         return {"_target_": f"{Demo.__module__}.{Demo.__name__}", **source.demo().settings()}
     # A source of the user's may read the data folder without saying so.
-    if source.path or (
-        source.location.exists() and "path" in source.settings() and not isinstance(source, Demo)
-    ):
+    if source.path or (source.location.exists() and not isinstance(source, Arrays | Demo)):
         config["path"] = str(source.location)
     for name in PATH_SETTINGS:
-        if isinstance(config.get(name), str) and os.path.exists(place := os.path.expanduser(config[name])):  # noqa: PTH110, PTH111
+        place = os.path.expanduser(str(config.get(name) or ""))  # noqa: PTH111  (never raises)
+        if os.path.exists(place):  # noqa: PTH110
             config[name] = str(Path(place).absolute())
     return config
 

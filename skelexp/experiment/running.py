@@ -9,8 +9,8 @@ from hydra.types import RunMode
 
 from skelexp import user_code
 from skelexp.errors import ConfigError, SkelexpError, describe
-from skelexp.experiment.arrays import Arrays
-from skelexp.experiment.compose import config_loader, explained, load_config
+from skelexp.experiment.arrays import SETTINGS, Arrays
+from skelexp.experiment.compose import config_loader, explained, load_config, override_key
 from skelexp.experiment.job import Job
 from skelexp.experiment.result import Result, Results
 from skelexp.experiment.session import Session
@@ -99,7 +99,9 @@ def _arrays(data: Sequence[Any] | Mapping[str, Any], layout: Any) -> Arrays:
 
 def _on_arrays(settings: Settings, source: Arrays) -> Settings:
     for override in settings.overrides:
-        if override.lstrip("+~").startswith(("dataset=", "dataset.")):
+        group, _, name = override_key(override).partition(".")
+        if group == "dataset" and name not in SETTINGS:
             raise ConfigError(f"data= takes the place of a data set: leave out {override}")
-    dataset = {"_target_": f"{Arrays.__module__}.{Arrays.__name__}"}
+    source = replace(source, **{name: getattr(settings.source, name) for name in SETTINGS})
+    dataset = {"_target_": f"{Arrays.__module__}.{Arrays.__name__}", **source.settings()}
     return replace(settings, source=source, config={**settings.config, "dataset": dataset})

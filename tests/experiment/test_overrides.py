@@ -59,7 +59,9 @@ def test_the_words_of_other_hydra_projects_work_or_name_ours():
 
 
 def test_flags_stand_anywhere(project):
-    output = project.run("dataset=demo", "dataset.subjects=3", "-m", "representation=rad,hod", "svm.C=1")
+    output = project.run(
+        "dataset=demo", "dataset.subjects=3", "-m", "representation=rad,hod", "dataset.trials=1"
+    )
     assert "representation=hod" in output.partition("Ranked by validation")[2]
 
 

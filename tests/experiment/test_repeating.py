@@ -66,6 +66,7 @@ def test_a_config_of_the_first_release_never_falls_back_to_the_demo(logged, proj
     assert "dataset.path" in project.fail("config.yaml")
 
 
+@pytest.mark.slow
 def test_a_study_on_the_demo_stays_that_study_where_there_are_recordings(project):
     project.run("search=optuna", "search.trials=2", "representation.bins=5", "protocol.folds=2")
     config = files(project.runs("study")[0]) / "config.yaml"

@@ -57,6 +57,16 @@ def test_arrays_take_the_place_of_files_and_nothing_is_written_without_logging(h
     assert skelexp.run(*FIXED, data=split, log=False).metrics["n_test"] == 6
 
 
+def test_arrays_take_a_layout_and_the_settings_that_apply_to_any_data(here, arrays):
+    X, y, groups = arrays
+    arm, names = ([clip[:, 8:11] for clip in X], y, groups), ["shoulder", "elbow", "wrist"]
+    result = skelexp.run("representation=hod", "dataset.axes=2", *FIXED, data=arm, layout=names)
+    assert (list(result.model.layout.joints), result.model.axes) == (names, 2)
+    assert "pass them again as data=" in here.fail(result.stored.path("config.yaml"))
+    with pytest.raises(SkelexpError, match="expected the 17 of the layout coco_17"):
+        skelexp.run("layout=coco_17", data=arrays, log=False)
+
+
 def test_a_result_shows_a_table_and_a_picture_and_users_text_stays_text(here, arrays):
     X, y, groups = arrays
     result = skelexp.run(*FIXED, data=(X, [f"=<b>{label}" for label in y], groups), log=False)
@@ -105,7 +115,7 @@ def test_a_search_gives_the_same_result_logged_unlogged_and_recalled(here):
         assert other.recognizer.svm.chosen == made.recognizer.svm.chosen
 
 
-def test_no_module_or_folder_of_the_user_outlives_a_call(here):
+def test_no_module_or_folder_of_the_user_outlives_a_call(here, arrays):
     def features(folder, columns):
         (here.folder / folder / "representation").mkdir(parents=True)
         (here.folder / folder / "representation/spread.yaml").write_text("_target_: spread.Spread\n")
@@ -117,7 +127,7 @@ def test_no_module_or_folder_of_the_user_outlives_a_call(here):
         )
         result = skelexp.run("--config-dir", folder, "representation=spread", *SMALL, *FIXED, log=False)
         shutil.rmtree(here.folder / folder)
-        assert len(result.recognizer.predict([np.random.default_rng(0).random((5, 20, 3))])) == 1
+        assert len(result.recognizer.predict(arrays[0][:1])) == 1
         return result.metrics["n_features"]
 
     path = list(sys.path)

@@ -150,6 +150,7 @@ def test_predict_refuses_a_model_whose_user_code_has_changed(mine):
     assert done.stdout == before and "does not record the code of spread.Spread" in done.stderr
 
 
+@pytest.mark.slow
 def test_a_class_in_a_script_is_judged_by_its_methods_and_what_they_call(tmp_path, small):
     script = SPREAD.format(top="def cut(v): return v[:9]", inside="").replace(
         "clip.std(axis=0).ravel()[:helper.COLUMNS]", "cut(clip.std(axis=0).ravel())"
