@@ -49,10 +49,11 @@ def with_right_hand(clip, curl, rng):
     return joints
 
 
-def test_a_fist_is_told_from_an_open_hand(walks):
+@pytest.mark.parametrize("layout", [HOLISTIC, HOLISTIC.replace(bones=[])], ids=["bones", "names alone"])
+def test_a_fist_is_told_from_an_open_hand(walks, layout):
     rng, labels = np.random.default_rng(0), np.tile([0, 1], 8)
     clips = [with_right_hand(clip, curl, rng) for clip, curl in zip(walks, labels, strict=True)]
-    assert accuracy(clips, labels, HOLISTIC) == 1
+    assert accuracy(clips, labels, layout) == 1
 
 
 def test_tiptoe_is_told_from_a_flat_foot(walks):
@@ -117,6 +118,18 @@ def test_an_animal_seen_from_above_may_head_any_way():
     assert accuracy(clips, labels, layout) == 1
     turned = vectors([clips[0], clips[0] @ [[0.6, 0.8], [-0.8, 0.6]]], layout, blocks=["travel", "incline"])
     np.testing.assert_allclose(*turned, atol=1e-3)
+
+
+def test_an_animal_with_hips_and_a_head_but_no_shoulders_has_a_long_axis():
+    mouse = Layout(joints=["tail", "left_hip", "right_hip", "head"], derived={"hip_center": ["2", "3"]})
+    assert Body(mouse).axes[0] @ [0, 1, 1, 3] > 0
+
+
+def test_a_layout_s_few_bones_do_not_set_the_size(walks):
+    bare = Layout.numbered(20)
+    one_bone = bare.replace(bones=[["3", "4"]])
+    found = [vectors(walks[:2], layout, blocks=["travel"]) for layout in (bare, one_bone)]
+    np.testing.assert_allclose(*found, atol=1e-4)
 
 
 def test_a_new_viewpoint_moves_a_clip_less_than_a_new_performer(walks):

@@ -1,12 +1,14 @@
 """What to follow on a skeleton. Every point and link is a row of weights over the layout's joints."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from itertools import combinations, pairwise
 
 import numpy as np
 
-from skelexp.skeleton import Array, Layout
+from skelexp.representations.fusion.digits import foot_links, hand_links
+from skelexp.skeleton import Array, Layout, joint_key
 
 _TRUNK = ("hip_center", "spine", "shoulder_center", "head")
 _ARMS = [[f"{side}_{part}" for part in ("shoulder", "elbow", "wrist", "hand")] for side in ("right", "left")]
@@ -44,6 +46,8 @@ _ENDS = (
     "left_knee",
 )
 
+_FRONT, _REAR = re.compile("nose|snout|head|beak"), re.compile("tail|abdomen|hip")
+
 _MOST_ROWS = 48
 _MOST_ENDS = 10
 _MOST_LEVERS = 20
@@ -70,6 +74,8 @@ class Body:
         self.spokes = self._one_side(points - self.root)
         bones = [bone for chain in _CHAINS for bone in pairwise(chain)] if whole else layout.bones
         self.bones = self._links(bones, self.spokes)
+        self.skeleton = np.array([np.diff(layout.weights(bone), axis=0)[0] for bone in bones])
+        """All those bones, of both sides."""
 
         first, second = _spread(np.transpose(np.triu_indices(len(real), 1)), 8 * _MOST_ROWS).T
         any_two = real[second] - real[first]
@@ -80,8 +86,8 @@ class Body:
 
         self.levers = _spread(self._one_side(np.vstack([self.reaches, self.bones])), _MOST_LEVERS)
         self.levers_and_limbs = self._one_side(np.vstack([self.levers, self.limbs]))
-        self.hand = self._extremity("right_elbow", "right_wrist")
-        self.foot = self._extremity("right_knee", "right_ankle")
+        self.hand = hand_links(layout)
+        self.foot = foot_links(layout)
 
         self.up, self.across = self._up(), self._across()
 
@@ -102,21 +108,6 @@ class Body:
                 kept.setdefault(min(form.tobytes() for form in alike), row)
         # A lone joint has no links; its own path stands in for them.
         return _spread(np.array(list(kept.values())), _MOST_ROWS) if kept else self.root
-
-    def _extremity(self, *ends: str) -> Array:
-        """A forearm or shin, and the bones beyond it. No rows if those are fewer than two."""
-        none = np.empty((0, len(self.layout.joints)))
-        if not all(map(self.layout.has, ends)) or not self.layout.bones:
-            return none
-        inner, outer = self.layout.weights(ends)
-        starts, stops = self.layout.bone_ends
-        touched = (starts + stops) > 0
-        away_from_trunk = ~(touched & (inner > 0)).any(axis=1)
-        reached, bones = outer > 0, np.zeros(len(touched), dtype=bool)
-        while (more := away_from_trunk & ~bones & (touched & reached).any(axis=1)).any():
-            bones |= more
-            reached |= touched[more].any(axis=0)
-        return np.vstack([outer - inner, (stops - starts)[bones]]) if bones.sum() > 1 else none
 
     def _up(self) -> Array | None:
         """From the lowest part of the body that the layout names to the shoulders, or else the head."""
@@ -141,21 +132,27 @@ class Body:
 
     @cached_property
     def axes(self) -> tuple[Array, Array | None] | None:
-        """The long axis and, for 3D, the one from left to right, as well as this layout can tell them.
-
-        Without names, the long axis runs from the last joints to the first: most layouts list a body
-        from one end to the other. Any fixed mix of joints would turn with the body, which is what counts.
-        """
-        layout, count = self.layout, len(self.layout.joints)
-        lengthwise = self.up
-        if lengthwise is None:
-            lengthwise = np.cos(np.pi * (np.arange(count) + 0.5) / count)
-            lengthwise = (lengthwise + lengthwise[layout.mirror_order]).round(9)
+        """The long axis and, for 3D, the one from left to right, as well as this layout can tell them."""
+        layout = self.layout
+        lengthwise = self.up if self.up is not None and self.up.any() else self._rear_to_front()
         sideways = self.across
         if sideways is None and layout.pairs:
             left, right = (layout.weights(side) for side in zip(*layout.pairs, strict=True))
             sideways = (right - left).sum(axis=0)
         return (lengthwise, sideways) if lengthwise.any() else None
+
+    def _rear_to_front(self) -> Array:
+        """From the tail to the nose, or else from the last joints to the first.
+
+        Most layouts list a body from one end to the other. Where one does not, a fixed mix of joints
+        still turns with the body, which is what counts.
+        """
+        keys = [joint_key(joint) for joint in self.layout.joints]
+        front, rear = (np.array([bool(end.search(key)) for key in keys]) for end in (_FRONT, _REAR))
+        if front.any() and rear.any():
+            return front / front.sum() - rear / rear.sum()
+        falling = np.cos(np.pi * (np.arange(len(keys)) + 0.5) / len(keys))
+        return (falling + falling[self.layout.mirror_order]).round(9)
 
     @property
     def can_turn(self) -> bool:

@@ -1,7 +1,7 @@
 """Clips brought to one length, size and point of view. Poses are (clips, steps, joints, axes)."""
 
 import functools
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
@@ -15,6 +15,7 @@ STEPS = 48
 _PIECE_FRAMES = 256  # any more in STEPS steps would blur a stride or a wave away
 _BATCH_PIECES = 24  # small enough to stay in the processor's cache
 _USUAL_FRAME_RATE = 30
+_RADII = 7  # in the trunk and limbs of a standing person
 
 # In frames. Enough to fill in a short clip smoothly, and little enough to keep a quick gesture.
 _LEAST_BLUR = 0.45
@@ -48,14 +49,30 @@ def each_in_turn(poses: Array) -> Array:
     return np.stack([poses, swapped], axis=1).reshape(-1, *poses.shape[1:])
 
 
-def centred(poses: Array, body: Body) -> Array:
+def centred(poses: Array, body: Body, size: Callable[[Array, Body], Array]) -> Array:
     """Around the person's mean position, in body sizes. Of two people, the larger sets the size."""
-    count = len(body.layout.joints)
-    people = np.split(poses, poses.shape[2] // count, axis=2)
-    sizes = [
-        max(body_size(person, body.layout) for person in clip) or 1.0 for clip in zip(*people, strict=True)
-    ]
-    return (poses - (body.root @ people[0].mean(axis=1))[:, None]) / np.reshape(sizes, (-1, 1, 1, 1))
+    people = np.split(poses, poses.shape[2] // len(body.layout.joints), axis=2)
+    sizes = np.max([size(person, body) for person in people], axis=0)
+    sizes[sizes == 0] = 1
+    return (poses - (body.root @ people[0].mean(axis=1))[:, None]) / sizes[:, None, None, None]
+
+
+def stature(poses: Array, body: Body) -> Array:
+    """A size that means the same in any layout, however many joints and bones it has.
+
+    That is the length of the trunk and limbs together. Without their names, a multiple of the radius.
+    """
+    if body.whole:
+        bones = body.skeleton @ poses
+        sizes = np.sqrt(np.einsum("csba,csba->csb", bones, bones)).sum(axis=2)
+    else:
+        sizes = _RADII * np.sqrt(poses.var(axis=2).sum(axis=2))
+    return np.median(sizes, axis=1)
+
+
+def bone_length(poses: Array, body: Body) -> Array:
+    """The size that cleaning divides by."""
+    return np.array([body_size(clip, body.layout) for clip in poses])
 
 
 def upright(poses: Array, body: Body) -> Array:

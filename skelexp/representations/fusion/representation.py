@@ -100,11 +100,12 @@ class Fusion(Representation):
         """(clips, sides, features) from each block."""
         steps = np.stack([poses.resampled(clip) for clip in batch])
         seconds = np.array([poses.duration(clip) for clip in batch])
-        if self.features == "all":  # saved models that rank their features were trained without this
-            steps = with_limbs_at_rest(steps, body)
         if body.paired:
             steps, seconds = poses.each_in_turn(steps), seconds.repeat(2)
-        steps = poses.centred(steps, body)
+        if self.features == "all":
+            steps = poses.centred(with_limbs_at_rest(steps, body), body, poses.stature)
+        else:  # as the saved models of version 0.1.0 were trained
+            steps = poses.centred(steps, body, poses.bone_length)
 
         @functools.cache
         def motion(view: str) -> Motion:
