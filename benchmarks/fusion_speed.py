@@ -1,16 +1,20 @@
-"""Fusion under loso, with all its tuning, against MiniRocket; and the cost of one clip. One thread each.
+"""Fusion under loso, with all its tuning, against MiniRocket, and as a whole command against version 0.1.0.
 
     python benchmarks/fusion_speed.py PEER_PYTHON [SET...]
 
 PEER_PYTHON is the Python of an environment with aeon. A set without subjects is cut into five folds.
+Everything runs on one thread.
 """
 
+import resource
+import subprocess
 import sys
+import tempfile
 import time
 import timeit
 
-from contenders import JUDGED, load, ours, rocket
-from measure import judge
+from contenders import JUDGED, load, ours, released_source, rocket
+from measure import ENV, SKELEXP, disk_megabytes, judge
 from tabulate import tabulate
 from threadpoolctl import threadpool_limits
 
@@ -41,6 +45,16 @@ def milliseconds_a_clip(together):
     return 1000 * min(timeit.repeat(features, timer=time.process_time, number=1, repeat=3)) / len(clips)
 
 
+def whole_command(environment):
+    """Processor seconds and megabytes on disk, in an empty folder."""
+    command = [*SKELEXP, "dataset=msr_action3d", "representation=fusion", "protocol=loso"]
+    with tempfile.TemporaryDirectory() as folder:
+        before = resource.getrusage(resource.RUSAGE_CHILDREN)
+        subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)
+        after = resource.getrusage(resource.RUSAGE_CHILDREN)
+        return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime, disk_megabytes(folder)
+
+
 def main(python, *names):
     ours(load("course"), Fusion(), LOSO)  # so that no timing includes an import, as none of the peer's does
     times = {name: compare(python, name) for name in names or JUDGED}
@@ -50,7 +64,15 @@ def main(python, *names):
     for together in (1, 8, 96):
         print(f"features of one clip, {together} at a time: {milliseconds_a_clip(together):.1f} ms")
     worst = max(own / usual for own, usual, _ in times.values())
-    return judge("largest share of MiniRocket's time", worst, at_most=0.5)
+    seconds, megabytes = whole_command(ENV)
+    old_seconds, old_megabytes = whole_command(ENV | {"PYTHONPATH": released_source().name})
+    print(f"the Action3D command: {seconds:.1f} s; 0.1.0: {old_seconds:.1f} s and {old_megabytes:.0f} MB")
+    met = [
+        judge("largest share of MiniRocket's time", worst, at_most=0.5),
+        judge("the command's speed against 0.1.0's", old_seconds / seconds, at_least=2.5),
+        judge("its megabytes on disk", megabytes, at_most=50),
+    ]
+    return all(met)
 
 
 if __name__ == "__main__":
