@@ -177,7 +177,9 @@ def _finish(
         raise DataError(f"it names {len(joints)} joints, but its poses have {count}")
     layout = Layout(name="unnamed", joints=joints) if joints else Layout.numbered(count)
     # One reading for the whole file, from a sample of it.
-    sample = np.concatenate([clip.reshape(-1, count, size) for clip in clips[:: len(clips) // 20 + 1]])
+    sample = np.concatenate(
+        [clip[:: len(clip) // 50 + 1].reshape(-1, count, size) for clip in clips[:: len(clips) // 20 + 1]]
+    )
     rated = split_confidences(sample)[1] is not None
     given = _shaped_like(extras.get("confidences"), clips)
     recordings = []
@@ -190,7 +192,11 @@ def _finish(
                 changing[role] = np.array(texts)
             else:
                 raise DataError(f"it has {counted(len(clips), 'clip')}, but {counted(len(texts), role)}")
-        if len(clips) > 1 and len(filled := np.flatnonzero(values.any(axis=(1, 2, 3)))):
+        if (
+            len(clips) > 1
+            and not values[-1].any()
+            and len(filled := np.flatnonzero(values.any(axis=(1, 2, 3))))
+        ):
             values = values[: filled[-1] + 1]  # clips of one length are padded with zeros
         if values.shape[1] > 1:  # and so are absent people
             values = np.where(values.any(axis=(2, 3), keepdims=True), values, np.nan)

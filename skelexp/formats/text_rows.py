@@ -65,8 +65,11 @@ def _tells_time(first: Array, width: int) -> bool:
     steps = np.diff(first)
     if len(steps) < 2 or not (steps > 0).all() or np.median(steps) > 1:
         return False
-    steady = np.ptp(steps) < 0.1 * np.median(steps) and len(steps) > 5
-    return not _fits_a_layout(width) and bool(steady or _fits_a_layout(width - 1))
+    # A joint may move one way for a while, but not at an even pace or from 0.
+    like_a_clock = len(steps) > 5 and (np.ptp(steps) < 0.01 * steps[0] or 0 <= first[0] <= 2 * steps[0])
+    if _fits_a_layout(width - 1):
+        return bool(like_a_clock) or not _fits_a_layout(width)
+    return bool(like_a_clock) and not _fits_a_layout(width)
 
 
 FORMAT = Format(

@@ -14,6 +14,7 @@ def known_joint_counts() -> set[int]:
 
 def _is_confidence(values: Array) -> bool:
     """Of the last of 3 or 4 values a joint."""
+    values = values[:: len(values) // 2000 + 1]
     seen = values[np.isfinite(values).all(axis=-1) & values.any(axis=-1)]
     if not len(seen) or seen[:, -1].min() < 0 or seen[:, -1].max() > 1.2:  # heat maps peak a little over 1
         return False
@@ -35,15 +36,16 @@ def split_confidences(values: Array) -> tuple[Array, Array | None]:
 def by_joint(values: Array) -> Array:
     """(..., numbers) as (..., joints, 2 to 4). The caller adds the file to a DataError."""
     count = values.shape[-1]
+    rows = values.reshape(-1, count)
+    rows = rows[:: len(rows) // 2000 + 1]
     shapes = [
         (count // size, size) for size in (2, 3, 4) if count % size == 0 and 2 <= count / size <= MAX_JOINTS
     ]
-    shapes = [shape for shape in shapes if shape[1] < 4 or _is_confidence(values.reshape(-1, *shape))]
+    shapes = [shape for shape in shapes if shape[1] < 4 or _is_confidence(rows.reshape(-1, *shape))]
     known = known_joint_counts() if len(shapes) > 1 else set()
     shapes = [shape for shape in shapes if shape[0] in known] or shapes
     if len(shapes) > 1:
         # Read rightly, the x's lie near each other, and so do the y's.
-        rows = values.reshape(-1, count)
         means = np.where(np.isfinite(rows), rows, 0).mean(axis=0)
         scatter = {shape: means.reshape(shape).var(axis=0, ddof=1).mean() for shape in shapes}
         shapes = [shape for shape in shapes if not scatter[shape] > 2 * min(scatter.values())]

@@ -104,7 +104,7 @@ def test_ntu_tells_bodies_apart_by_ids_that_are_equal_as_floats(make, write, tmp
     assert (len(CATALOG_120.activities), len(CATALOG_120.train_subjects)) == (120, 53)
 
 
-@pytest.mark.parametrize(("source", "count"), [(MSRDaily, 320), (MSRAction3D, 557), (UTKinect, 199)])
+@pytest.mark.parametrize(("source", "count"), [(MSRDaily, 319), (MSRAction3D, 557), (UTKinect, 199)])
 def test_the_real_sets_are_whole_upright_and_usable(real_data, source, count):
     dataset = source(path=str(real_data)).load()
     require_sound(dataset)

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skelexp.errors import DataError
-from skelexp.formats.table.stream import MAX_LINE, Stream
+from skelexp.formats.files import MAX_LINE
+from skelexp.formats.table.stream import Stream
 from skelexp.skeleton import Layout
 
 LAYOUT = Layout(joints=["head", "left_hand", "right_hand", "hip"])
@@ -95,3 +96,26 @@ def test_a_stream_may_end_anywhere(form, share):
 def test_bad_input_is_named(text, message):
     with pytest.raises(DataError, match=f"^standard input, .*{message}"):
         read(text)
+
+
+@pytest.mark.parametrize("columns", ["frame,track_id", "timestamp_ms,person", "frame,note", "remark,track"])
+def test_two_bodies_are_never_interleaved(columns):
+    still = FRAMES[0] + FRAMES / 100
+    header = ",".join(f"{joint}_{axis}" for joint in LAYOUT.joints for axis in "xyz")
+    rows = [
+        ",".join(map(str, [40 * frame, who, *(still[frame] + 5 * who).ravel()]))
+        for frame in range(6)
+        for who in ((1, 0) if frame % 2 else (0, 1))
+    ]
+    text = "\n".join([f"{columns},{header}", *rows])
+    assert np.array_equal(read(text)[1], still)
+    frames = list(Stream(io.StringIO(text), LAYOUT, 3).frames())
+    assert [len(frame.bodies) for frame in frames] == [2] * 6
+    assert frames[1].seconds == (0.04 if "time" in columns else None)
+
+
+def test_junk_of_no_confidence_is_lost():
+    rows = [f"{frame},{joint},{n},{n % 2},1,0.9" for frame in (1, 2) for n, joint in enumerate(LAYOUT.joints)]
+    rows[-1] = "2,hip,900,900,900,0.01"
+    _, frames = read("\n".join(["frame,joint,x,y,z,visibility", *rows]))
+    assert np.argwhere(np.isnan(frames[..., 0])).tolist() == [[1, 3]]

@@ -73,6 +73,8 @@ USUAL = Chosen()
 
 def tidy(cell: str) -> str:
     """Text without what typing and exporting add: odd blanks, split accents, a guard against formulas."""
+    if cell.isascii() and cell.replace("_", "").isalnum():
+        return cell
     text = " ".join(unicodedata.normalize("NFC", cell).replace("\0", "").split())
     return re.sub(r"^'(?=[=+\-@])|^(\d+)\.0$", r"\1", text)
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +23,8 @@ TRACKER_ID = re.compile(r"(id|track|ind|individual|person|body|animal)?[-_ ]?-?\
 
 def groups(codes: NDArray[np.integer]) -> list[Indices]:
     order = np.argsort(codes, kind="stable")
-    return np.split(order, np.flatnonzero(np.diff(codes[order])) + 1)
+    edges = [0, *(np.flatnonzero(np.diff(codes[order])) + 1).tolist(), len(order)]
+    return [order[start:end] for start, end in pairwise(edges)]
 
 
 def _distinct(*columns: NDArray[np.integer]) -> int:
@@ -54,6 +56,19 @@ class Grouping:
         self.order = self._find_order()
         """Each row's frame number or, failing that, a number that rises with time."""
         self.takes = named_for("take", list(self.texts))
+        steps, texts = (
+            np.diff(self.order),
+            [self.texts[name] for name in self.texts if name != self.roles.get("joint")],
+        )
+        breaks = (steps < 0) | ((steps == 0) & (np.diff(self.slots) <= 0))
+        for text in texts:
+            breaks |= text.codes[1:] != text.codes[:-1]
+        self._breaks = np.concatenate([[0], np.cumsum(breaks)])
+
+    def is_plain(self, rows: Indices) -> bool:
+        """Whether the rows lie together and in order, with one body and no fact that changes."""
+        first, last = rows.item(0), rows.item(-1)
+        return last - first == len(rows) - 1 and self._breaks.item(first) == self._breaks.item(last)
 
     @cached_property
     def joint_codes(self) -> Numbers:
@@ -73,11 +88,9 @@ class Grouping:
 
     def namesakes(self, name: str, rows: Indices) -> list[tuple[str, Indices]]:
         """Recordings may share a name or have none, as where each subject has a take 1."""
+        if self.is_plain(rows) or not self.clash(rows):
+            return [(name, rows)]
         facts = [self.roles[role] for role in FACTS if role in self.roles]
-        if not self._varying(rows, [*facts, *self.takes, "quality"]) and self.clips:
-            return [(name, rows)]
-        if not self.clash(rows):
-            return [(name, rows)]
         parts = self._split(rows, facts)
         if len({self._start(part) for part in parts}) > 1 or any(map(self.clash, parts)):
             parts = [rows]
@@ -172,6 +185,8 @@ class Grouping:
 
     def _without_slips(self, alike: list[tuple[str, Indices]]) -> list[tuple[str, Indices]]:
         """``Walk`` amid the rows of ``walk`` is a slip. ``aB`` after ``Ab`` is another clip."""
+        if len(alike) == 1:
+            return alike
         (name, rows), *others = sorted(alike, key=lambda each: -len(each[1]))
         apart = []
         for other, more in others:

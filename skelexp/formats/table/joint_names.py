@@ -13,6 +13,9 @@ from skelexp.skeleton import joint_key
 from skelexp.skeleton.builtin import builtin_layout
 from skelexp.wording import counted
 
+PART = re.compile(r"(pose|body|face|left|right|(left|right)_?hand|hand_?(left|right))(_landmarks)?")
+"""Which of MediaPipe's models a numbered landmark is from."""
+
 
 def long_joints(table: Table) -> TextColumn:
     """Each row's joint. In MediaPipe Holistic's table, that is its ``type`` with its number."""
@@ -34,7 +37,7 @@ def long_joints(table: Table) -> TextColumn:
                 " Is it misspelt?",
             )
     parts = table.texts.get(roles.get("part", ""))
-    if not parts or not all(map(_PART.fullmatch, map(fact_name, parts.values))):
+    if not parts or not all(map(PART.fullmatch, map(fact_name, parts.values))):
         return joints
     pairs, codes = np.unique(parts.codes * MAX_JOINTS + joints.codes, return_inverse=True)
     if len(pairs) == len(joints.values):  # the joint's own name is enough
@@ -43,15 +46,12 @@ def long_joints(table: Table) -> TextColumn:
     return TextColumn(codes.astype(np.int32), names).respelt(list(map(fact_name, names)))
 
 
-_PART = re.compile(r"(pose|body|face|left|right|(left|right)_?hand|hand_?(left|right))(_landmarks)?")
-
-
 def kept_joints(names: Sequence[str]) -> dict[int, str]:
     """By place: all but boxes and Holistic's face mesh, with MediaPipe's numbers turned to names."""
     boxes = not_joints(names)
     kept = {place: name for place, name in enumerate(names) if name not in boxes}
     parts = {
-        place: re.fullmatch(rf"{_PART.pattern}_?(?P<number>\d+)", fact_name(n)) for place, n in kept.items()
+        place: re.fullmatch(rf"{PART.pattern}_?(?P<number>\d+)", fact_name(n)) for place, n in kept.items()
     }
     found = {place: part for place, part in parts.items() if part}
     body = {int(part["number"]) for part in found.values() if part[1] in ("pose", "body")}

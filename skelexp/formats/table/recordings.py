@@ -18,6 +18,11 @@ from skelexp.wording import counted, some
 
 _SHORTEST_STRETCH = 5  # frames; a label that holds for fewer inside a named clip is a slip
 _EPOCH = 1e8  # seconds; later times are dates, and are counted from the recording's start
+_SIZES = [
+    (start + width, start + height)
+    for start in ("picture_", "image_", "img_", "frame_", "video_", "im_", "")
+    for width, height in (("width", "height"), ("w", "h"))
+]
 
 
 @lru_cache(16)
@@ -31,9 +36,9 @@ def _layout(names: tuple[str, ...]) -> tuple[Layout, list[int]]:
 
 def picture_size(facts: Mapping[str, str]) -> tuple[float, float] | None:
     """From columns such as ``image_width`` and ``image_height``."""
-    for start in ("picture_", "image_", "img_", "frame_", "video_", "im_", ""):
-        for width, height in (("width", "height"), ("w", "h")):
-            size = facts.get(start + width, ""), facts.get(start + height, "")
+    for width, height in _SIZES:
+        if width in facts and height in facts:
+            size = facts[width], facts[height]
             if all(side.isascii() and side.isdecimal() and 16 <= float(side) < 1e5 for side in size):
                 return float(size[0]), float(size[1])
     return None
@@ -77,13 +82,22 @@ class TableRecordings:
         return found
 
     def _recording(self, name: str, rows: Indices) -> Recording:
-        grouping, notes = self._grouping, list(self._notes)
-        rows, order, people, tracks, timed = self._bodies(name, rows)
-        values, ids, firsts, absent = self._stack(rows, order, people)
-        if absent:
-            notes.append(f"{counted(absent, 'joint')} with no row in a frame counted as lost.")
+        grouping, notes, first = self._grouping, list(self._notes), rows.item(0)
+        if grouping.is_plain(rows) and (firsts := self._first_rows(rows)) is not None:
+            timed = True
+            values = self._values[first : first + len(rows)].reshape(
+                len(firsts), 1, -1, self._values.shape[1]
+            )
+            ids, track = grouping.order[firsts], grouping.tracks and grouping.tracks.at(first)
+            tracks = [track] if track else None
+            facts, frame_facts = {key: text.at(first) for key, text in self._texts.items()}, {}
+        else:
+            rows, order, people, tracks, timed = self._bodies(rows)
+            values, ids, firsts, absent = self._stack(rows, order, people)
+            if absent:
+                notes.append(f"{counted(absent, 'joint')} with no row in a frame counted as lost.")
+            facts, frame_facts = self._facts(name, rows, firsts)
         points, confidences = self._points(values)
-        facts, frame_facts = self._facts(name, rows, firsts)
         return Recording(
             name=name,
             points=points,
@@ -96,13 +110,19 @@ class TableRecordings:
             facts=facts,
             frame_facts=frame_facts,
             source=str(self._table.rows.origin),
-            first_line=int(self._table.rows.lines[rows.min()]),
+            first_line=int(self._table.rows.lines[first]),
             notes=notes,
         )
 
-    def _bodies(
-        self, name: str, rows: Indices
-    ) -> tuple[Indices, Numbers, list[Indices], list[str] | None, bool]:
+    def _first_rows(self, rows: Indices) -> Indices | None:
+        """Of each frame of a plain clip. None if a joint lacks a row."""
+        if not self._grouping.joints:
+            return rows
+        count, order = len(self._names), self._grouping.order
+        complete = len(rows) % count == 0 and (order[rows[::count]] == order[rows[count - 1 :: count]]).all()
+        return rows[::count] if complete else None
+
+    def _bodies(self, rows: Indices) -> tuple[Indices, Numbers, list[Indices], list[str] | None, bool]:
         """The rows, their frames, the places of each body's rows, the bodies' ids, and whether times hold."""
         grouping = self._grouping
         order, everyone = grouping.order[rows], [np.arange(len(rows))]
@@ -168,10 +188,6 @@ class TableRecordings:
     ) -> tuple[Array, Numbers, Indices, int]:
         """(frames, people, rows, values), the frames' numbers and first rows, and how many rows lack."""
         grouping = self._grouping
-        if len(people) == 1 and not grouping.joints and (np.diff(order) > 0).all():
-            together = rows[-1] - rows[0] == len(rows) - 1
-            values = self._values[rows[0] : rows[-1] + 1] if together else self._values[rows]
-            return values[:, None, None], order, rows, 0
         ids, firsts = np.unique(order, return_index=True)
         slots = (
             self._names if grouping.joints else [""]

@@ -20,6 +20,11 @@ _GUESSES = [
 ]
 
 
+def unit_by_step(step: float) -> tuple[float, str]:
+    """A clock's unit in seconds and in words, from the step between two frames."""
+    return next((guess for guess in _GUESSES if step < guess[0]), _GUESSES[-1])[1:]
+
+
 @np.errstate(all="ignore")
 def row_times(table: Table, clips: Numbers, notes: list[str]) -> tuple[Array | None, bool]:
     """The time column, and whether it is in seconds rather than a mere count of frames."""
@@ -47,7 +52,7 @@ def row_times(table: Table, clips: Numbers, notes: list[str]) -> tuple[Array | N
     step = np.median(moves[moves > 0] if in_order else steps)
     if step == 1:
         return times, False
-    _, unit, words = next((guess for guess in _GUESSES if step < guess[0]), _GUESSES[-1])
+    unit, words = unit_by_step(float(step))
     if words:
         notes.append(f"The column {name} was read as {words}, by the size of its steps.")
     return times * unit, True
