@@ -26,7 +26,7 @@ def print_rows(rows: Iterable[Row], form: str, *, live: bool = False) -> None:
     elif form == "csv":
         rows = rows if live else list(rows)
         columns = list(first) if live else _columns(rows)
-        records = chain([columns], ([row.get(name) for name in columns] for row in rows))
+        records = chain[Iterable[Any]]([columns], ([row.get(name) for name in columns] for row in rows))
         lines = (csv_bytes([record]).decode(errors="replace")[:-1] for record in records)
     else:
         lines = _live_table(rows, first) if live else [_table(list(rows))]

@@ -15,9 +15,9 @@ THRESHOLD = 0.5
 """Under this familiarity a clip gets no label."""
 
 _FEWEST_CLIPS = 8
-_LEAST_SPREAD = 0.25  # a few easy subjects understate how much the next one may differ
+_LEAST_SPREAD = 0.45  # a few easy subjects understate how much the next one may differ
 _SPREADS = 2.3  # below the usual fit, for a familiarity of 0.5
-_SPREADS_WITHOUT_SUBJECTS = 4.0  # a new person is further off than a held-out clip of a known one
+_SPREADS_WITHOUT_SUBJECTS = 3.0  # a new person is further off than a held-out clip of a known one
 
 
 @dataclass(frozen=True)
