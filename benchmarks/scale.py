@@ -20,12 +20,13 @@ import skelexp
 
 CLASSES, SUBJECTS, JOINTS = 60, 40, 25
 
+FUSION = ["representation=fusion", "svm.gamma=0.125", "protocol.folds=2"]  # only the solver should differ
 # With these landmarks, fusion takes the primal solver, and HJPD, with its fewer features, the low-rank one.
 REAL = [
-    ("dataset=msr_action3d", "representation=fusion", 100),
-    (f"dataset.path={DATA}/tables/nucla.parquet", "representation=fusion", 100),
-    (f"dataset.path={DATA}/tables/penn_action.parquet", "representation=fusion", 100),
-    (f"dataset.path={DATA}/tables/penn_action.parquet", "representation=hjpd", 600),
+    ("dataset=msr_action3d", FUSION, 100),
+    (f"dataset.path={DATA}/tables/nucla.parquet", FUSION, 100),
+    (f"dataset.path={DATA}/tables/penn_action.parquet", FUSION, 100),
+    (f"dataset.path={DATA}/tables/penn_action.parquet", ["representation=hjpd"], 600),
 ]
 
 
@@ -58,11 +59,11 @@ def whole_run(count):
 def solvers():
     for data, representation, landmarks in REAL:
         exact, large = (
-            skelexp.run(data, representation, "svm=least_squares", f"svm.landmarks={n}", log=False).metrics
+            skelexp.run(data, *representation, "svm=least_squares", f"svm.landmarks={n}", log=False).metrics
             for n in (5000, landmarks)
         )
         scores = exact["test_accuracy"], large["test_accuracy"]
-        print(f"{data} {representation}: exact {scores[0]:.1%}, large-set {scores[1]:.1%}")
+        print(f"{data} {representation[0]}: exact {scores[0]:.1%}, large-set {scores[1]:.1%}")
         yield judge("  points lost", 100 * (scores[0] - scores[1]), at_most=1)
 
 

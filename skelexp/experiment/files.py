@@ -40,14 +40,16 @@ def confusion_files(scores: Scores, dataset: Dataset, title: str) -> Files:
 
 def run_files(outcome: Outcome) -> Files:
     dataset, recipe = outcome.bench.dataset, outcome.model.recipe
-    name = recipe.representation.name
+    name, features, result = recipe.representation.name, run_features(outcome), _result(outcome)
+    if f"{name}_d1" not in features:
+        result["compact_files"] = list(features)
     return (
         {f"{name}_d2.t.predict": label_bytes(outcome.scores.predicted)}
-        | run_features(outcome)
+        | features
         | confusion_files(outcome.scores, dataset, f"{name}: test clips")
         | _grid_files(outcome.selection, dataset)
         | _tables(outcome)
-        | {MODEL_FILE: model_bytes(outcome.model), RESULT_FILE: json.dumps(_result(outcome)).encode()}
+        | {MODEL_FILE: model_bytes(outcome.model), RESULT_FILE: json.dumps(result).encode()}
     )
 
 

@@ -72,7 +72,7 @@ def _stage(findings: Findings, text: AuthorText, folder: Path) -> Written:
     with_choices = replace(protocol, blocks=[*protocol.blocks, tables.choices(findings)])
     archives = []
     for number, sections, patterns in (
-        (1, [*features, with_choices], ["results/*/*_d1", "results/*/*_d1.t"]),
+        (1, [*features, with_choices], ["results/*/*_d1*"]),
         (2, body, ["results/*/*"]),
     ):
         shown = [
@@ -97,5 +97,7 @@ def _copy_results(findings: Findings, folder: Path) -> None:
     for entry in findings.entries:
         home = folder / "results" / entry.stem
         home.mkdir(parents=True)
-        for name, place in result_files(entry.representation, findings.dataset.synthetic).items():
+        for name, place in result_files(
+            entry.representation, entry.run.result, findings.dataset.synthetic
+        ).items():
             shutil.copyfile(entry.run.path(name), home / place)

@@ -16,14 +16,17 @@ from skelexp.skeleton import Dataset
 from skelexp.store.runs import StoredRun
 
 BINS = "representation.bins"
-_COURSE_FILES = ("d1", "d1.t", "d2", "d2.t", "d2.scale", "d2.t.scale", "d2.t.predict")
+_COURSE_FILES = ("d1", "d1.t", "d2", "d2.t", "d2.scale", "d2.t.scale")
 _SHEETS = ("confusion_matrix.csv", "grid.csv", "predictions.csv", "classes.csv")
 _TITLES = {"rad": "RAD", "hjpd": "HJPD", "hod": "HOD", "cust": "Custom", "bop": "BoP", "fusion": "Fusion"}
 
 
-def result_files(representation: Representation, synthetic: bool = False) -> dict[str, str]:
+def result_files(
+    representation: Representation, result: Mapping[str, Any], synthetic: bool = False
+) -> dict[str, str]:
     """The files of a run that are handed in, each with its name under ``results/``."""
-    features = [f"{representation.name}_{suffix}" for suffix in _COURSE_FILES]
+    usual = [f"{representation.name}_{suffix}" for suffix in _COURSE_FILES]
+    features = [*result.get("compact_files", usual), f"{representation.name}_d2.t.predict"]
     mark = "synthetic_" if synthetic else ""
     return {name: name for name in features} | {name: mark + name for name in _SHEETS}
 
@@ -80,7 +83,12 @@ class Entry:
         """Whether LIBSVM's own tool would search the same grid with the same machine."""
         svm = self.recipe.svm
         plain = isinstance(svm, SVM) and svm.multiclass == "ovo" and not svm.class_weight
-        return plain and len(self.searched) == 2
+        return plain and len(self.searched) == 2 and not self.is_compact
+
+    @property
+    def is_compact(self) -> bool:
+        """Whether its feature files are large, and so rounded and compressed."""
+        return "compact_files" in self.run.result
 
     @property
     def round_bins(self) -> list[int]:

@@ -1,6 +1,7 @@
 """The program in a course archive: one representation, by a flag, with the settings that were handed in."""
 
 import argparse
+import json
 import os
 import sys
 from collections.abc import Mapping, Sequence
@@ -18,6 +19,7 @@ from skelexp.experiment.session import Session
 from skelexp.experiment.settings import Settings
 from skelexp.report.findings import BINS, result_files
 from skelexp.report.repeating import OWN
+from skelexp.store.runs import RESULT_FILE
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -74,7 +76,8 @@ def _write(result: Result, folder: Path, handed_in: Path) -> int:
         raise SkelexpError(f"{folder} holds the submitted files; choose another folder with --out")
     folder.mkdir(parents=True, exist_ok=True)
     compared, different = 0, []
-    for name, place in result_files(result.model.recipe.representation, result.model.synthetic).items():
+    model, facts = result.model, json.loads(result.file(RESULT_FILE))
+    for name, place in result_files(model.recipe.representation, facts, model.synthetic).items():
         content = result.file(name)
         (folder / place).write_bytes(content)
         if (handed_in / place).exists():

@@ -45,7 +45,7 @@ def readme(
         f"deliverables {listed(deliverables)}" if len(deliverables) > 1 else f"deliverable {deliverables[0]}"
     )
     with_classifier = 2 in deliverables
-    sections = [_how_to_run(findings), _code(findings), _files(with_classifier), *body]
+    sections = [_how_to_run(findings), _code(findings), _files(findings, with_classifier), *body]
     if with_classifier:
         sections += _grid_py(findings)
     sections.append(_repeating(findings))
@@ -110,7 +110,7 @@ def _code(findings: Findings) -> Section:
     )
 
 
-def _files(with_classifier: bool) -> Section:
+def _files(findings: Findings, with_classifier: bool) -> Section:
     items = [
         Text(
             Code("results/NAME/NAME_d1"),
@@ -127,6 +127,14 @@ def _files(with_classifier: bool) -> Section:
             Text("The ", Code(".scale"), " files are what the classifier sees after scaling."),
             Text(Code("NAME_d2.t.predict"), " has the predicted label of each test clip."),
         ]
+    if any(entry.is_compact for entry in findings.entries):
+        items.append(
+            Text(
+                "Large files are rounded and end in ",
+                Code(".gz"),
+                ". Those that repeat another are left out.",
+            )
+        )
     items.append(Text(Code("runs.csv"), " lists every run behind the results, with its id in MLflow."))
     return Section("Files", [Items([[item] for item in items])])
 

@@ -99,11 +99,13 @@ class ReportRuns:
 
     def _stored(self, job: Job, choose: Chooser | None = None, remark: str = "", key: str = "") -> StoredRun:
         key = key or job.settings.key(self.task.dataset)
-        names = result_files(job.settings.recipe.representation)
+        representation = job.settings.recipe.representation
         # The oldest, so that the ids in a report stay the same when a run is repeated.
         for run in reversed(finished_runs(key)):
             # A server's files are fetched only when they are needed.
-            if run.has(RESULT_FILE, *(names if run.folder else ())):
+            if run.has(RESULT_FILE) and (
+                not run.folder or run.has(*result_files(representation, run.result))
+            ):
                 self.reused += 1
                 return run
         job.run(choose, remark, key)
