@@ -1,8 +1,8 @@
 """``skelexp check``"""
 
-import argparse
 from pathlib import Path
 
+from skelexp.cli.arguments import subcommand
 from skelexp.cli.videos import tracking_report
 from skelexp.datasets.audit import fatal_problems
 from skelexp.datasets.flaws import flaws
@@ -21,12 +21,8 @@ _EXAMPLES = """examples:
 
 
 def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="skelexp check",
-        description="Count a data set's clips and list every problem. Exits with 1 if a run would refuse it.",
-        epilog=_EXAMPLES,
-        formatter_class=argparse.RawDescriptionHelpFormatter,
-    )
+    about = "Count a data set's clips and list every problem. Exits with 1 if a run would refuse it."
+    parser = subcommand("check", about, _EXAMPLES)
     parser.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="as for a run")
     parser.add_argument("--config-dir", "-cd", metavar="FOLDER", help="your own configs")
     parser.add_argument(

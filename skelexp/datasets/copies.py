@@ -12,7 +12,8 @@ _ALTERED = re.compile(
     r"(?i)[-_ ]+(flip(ped)?|mirror(ed)?|aug(mented)?|rot(ated)?|noisy|smooth(ed)?|filtered)[-_ ]?\d*$"
 )
 _MOMENTS = 4  # frames of a clip that make its sketch
-_NEAR = 0.05  # of the body's size, between two sketches that are worth comparing in full
+_NEAR = 0.06  # of the body's size, between two sketches that are worth comparing in full
+_SKETCH = 32  # numbers
 _NEIGHBOURS = 4
 _FEWEST_SHARED_FRAMES = 4
 _BLOCK = 2**22
@@ -66,23 +67,22 @@ def _alike(arrays: Sequence[Array]) -> Iterator[tuple[int, int]]:
     by_shape: dict[tuple[int, ...], list[int]] = {}
     for index, joints in enumerate(arrays):
         by_shape.setdefault(joints.shape, []).append(index)
-    for (frames, joints_count, _), members in by_shape.items():
+    for (frames, _, _), members in by_shape.items():
         if len(members) < 2:
             continue
         moments = np.linspace(0, frames - 1, _MOMENTS).astype(int)
         sketches = _standard(np.array([arrays[n][moments] for n in members])).reshape(len(members), -1)
-        sketches = (sketches / np.sqrt(_MOMENTS * joints_count)).astype(np.float32)
-        squares = (sketches**2).sum(axis=1)
+        # A random projection keeps near sketches near, and makes comparing all with all cheap.
+        sketches = sketches @ np.random.default_rng(0).normal(size=(sketches.shape[1], _SKETCH))
+        sketches = np.nan_to_num(sketches / np.linalg.norm(sketches, axis=1, keepdims=True)).astype(
+            np.float32
+        )
         for start in range(0, len(members), step := max(1, _BLOCK // len(members))):
-            gaps = (
-                squares[start : start + step, None]
-                + squares[start:]
-                - 2 * sketches[start : start + step] @ sketches[start:].T
-            )
-            close = np.triu(gaps < _NEAR**2, 1)
-            for row in np.flatnonzero(close.any(axis=1)):
-                others = np.flatnonzero(close[row])
-                for other in others[np.argsort(gaps[row, others])[:_NEIGHBOURS]]:
+            cosines = sketches[start : start + step] @ sketches[start:].T
+            cosines[np.tril_indices(len(cosines))] = 0
+            for row in np.flatnonzero(cosines.max(axis=1) > 1 - _NEAR**2 / 2):
+                others = np.flatnonzero(cosines[row] > 1 - _NEAR**2 / 2)
+                for other in others[np.argsort(-cosines[row, others])[:_NEIGHBOURS]]:
                     yield members[start + row], members[start + other]
 
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from skelexp.display.terminal import printable, table
 from skelexp.skeleton import Dataset, natural_order
+from skelexp.wording import some
 
 _SUBJECTS_A_TABLE = 16
 
@@ -27,6 +28,8 @@ def overview(dataset: Dataset) -> list[tuple[str, str]]:
             ("Frames", f"{min(frames)} to {max(frames)} a clip, median {np.median(frames):g}"),
             ("Split", split if dataset.has_split else "none given, so runs use protocol=loso"),
         ]
+    if others := sorted({name for clip in clips for name in clip.facts}):
+        facts.append(("Columns", f"{some(others, 12)} (protocol.by= holds out each value of one)"))
     return facts + [("Note", note) for note in dataset.notes]
 
 

@@ -1,5 +1,6 @@
 """Recordings that count their frames and bodies, and may hold several people."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,11 @@ class Cursor:
 
     def __init__(self, path: Path) -> None:
         self._path, self._lines = path, read_lines(path)
-        self._filled = [index for index, line in enumerate(self._lines) if line.strip()]
+        while self._lines and not self._lines[-1].strip():
+            self._lines.pop()
+        self._filled: Sequence[int] = range(len(self._lines))
+        if not all(map(str.strip, self._lines)):
+            self._filled = [index for index, line in enumerate(self._lines) if line.strip()]
         self._next = 0
         self._taken: list[int] = []
         if not self._filled:
@@ -53,7 +58,7 @@ class Cursor:
         lines = [self._lines[index] for index in self._taken]
         return parse_rows(self._path, lines, width, form, [index + 1 for index in self._taken]).values
 
-    def _advance(self, rows: int) -> list[int]:
+    def _advance(self, rows: int) -> Sequence[int]:
         start, self._next = self._next, min(self._next + rows, len(self._filled))
         if start + rows > len(self._filled):
             raise self.error("the file ends before its last frame. Is it cut short?")

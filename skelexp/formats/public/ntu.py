@@ -1,6 +1,9 @@
 """NTU RGB+D's skeleton files."""
 
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from skelexp.errors import DataError
 from skelexp.formats.frames import spread
@@ -29,7 +32,8 @@ def read(path: Path) -> list[Recording]:
     if not places:
         raise NobodyError(f"{path}: no frame holds a body")
     points, layout = spread(bodies[..., :3], places, frames), builtin_layout("kinect_v2")
-    confidences = spread(bodies[..., 11] / 2, places, frames)  # 0 not tracked, 1 inferred, 2 tracked
+    # 0 is not tracked, 1 inferred and 2 tracked. Single precision saves half a gigabyte on the whole set.
+    confidences: Any = spread(bodies[..., 11] / 2, places, frames).astype(np.float32)
     return [kinect_recording(path, points, layout=layout, confidences=confidences, tracks=list(people))]
 
 
