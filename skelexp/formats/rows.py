@@ -19,6 +19,7 @@ from skelexp.skeleton import Array
 _NO_VALUE = re.compile(r"|-+|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan|inf)0*", re.IGNORECASE)
 _MOST_FOR_JSON = 100_000
 """Lines. It makes an object of each number, which a large file has no room for."""
+_COMMENT = re.compile(r"```|#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #VALUE!
 
 
 def number(cell: str) -> float:
@@ -50,7 +51,7 @@ def cells_of(line: str) -> list[str]:
         except csv.Error as error:
             raise DataError(str(error)) from None
     cells = [cell.strip(' \t",') for cell in cells]
-    return cells if any(cells) and not cells[0].startswith(("#", "```")) else []
+    return cells if any(cells) and not _COMMENT.match(cells[0]) else []
 
 
 def is_heading(cells: Sequence[str]) -> bool:

@@ -3,8 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-import numpy as np
-
+from skelexp.datasets.roles.evidence import shares
 from skelexp.datasets.roles.fields import (
     PEOPLE,
     Field,
@@ -18,10 +17,11 @@ from skelexp.datasets.roles.fields import (
 from skelexp.datasets.roles.pattern import pattern_for
 from skelexp.errors import DataError
 from skelexp.formats.files import side_named
-from skelexp.skeleton import Array, Recording, lost_joints, natural_order
+from skelexp.skeleton import Recording, natural_order
 from skelexp.wording import some
 
 _UNCLEAR = (Kind.WORDS, Kind.NUMBER, Kind.QUALITY, Kind.CONDITION)
+_CLEAR_LEAD, _NO_EVIDENCE = 0.3, 0.1  # shares of variance; set on parts of the MSR sets and UTKinect
 
 Roles = Mapping[str, Field | None]
 
@@ -132,14 +132,14 @@ class Paths:
         if len(fields) == 1:
             return fields[0]
         first, second = fields[:2]
-        # LABEL/SUBJECT is the documented order. It stands unless the movements speak for the other.
+        # LABEL/SUBJECT is the documented order. It stands if the clips bear it out.
         in_order = (
             len(fields) == 2
             and not named
             and second.kind in (Kind.WORDS, Kind.NUMBER)
             and not first.in_file_name
         )
-        if in_order and (first.kind is Kind.QUALITY or not self._moves_by(second, first)):
+        if in_order and (first.kind is Kind.QUALITY or self._borne_out(first, second)):
             return first
         subjects: list[Field | None] = [named] if named else []
         if not named or (named.kind is Kind.S_NUMBER and not self._known_subject):
@@ -151,16 +151,13 @@ class Paths:
         people = [each for each in self.fields if each.kind in PEOPLE and each.varies]
         return self._known_subject or min(people, key=lambda each: PEOPLE.index(each.kind), default=None)
 
-    def _moves_by(self, suspect: Field, label: Field) -> bool:
-        """Whether clips that share the ``suspect`` move about as alike as those that share the ``label``."""
-        if not recurs_across(suspect.keys, label.keys):
-            return False
-        shape = self._recordings[0].points.shape[2]
-        alike = [n for n, each in enumerate(self._recordings) if each.points.shape[2] == shape]
-        sample = np.random.default_rng(0).permutation(alike)[:1000]
-        motion = np.array([_motion(self._recordings[n]) for n in sample])
-        by_suspect, by_label = (_explained(motion, np.array(each.keys)[sample]) for each in (suspect, label))
-        return by_suspect > max(0.08, 0.8 * by_label)
+    def _borne_out(self, label: Field, subject: Field) -> bool:
+        """Whether the clips favour this reading clearly over the reverse, or bear on neither."""
+        if not recurs_across(subject.keys, label.keys):
+            return True
+        (moved, built), (also_moved, also_built) = shares(self._recordings, label.keys, subject.keys)
+        lead = (moved - also_moved) + (also_built - built)
+        return lead > _CLEAR_LEAD or max(moved, built, also_moved, also_built) < _NO_EVIDENCE
 
     def subject_candidates(self, labels: Sequence[str], label: Field | None) -> list[Field]:
         """The fields that could be subjects, the likeliest first. Those that group clips alike count once."""
@@ -252,26 +249,3 @@ def _outranks(best: Field, rival: Field, labels: Sequence[str]) -> bool:
         and rival.level > best.level
         and (rival.kind is Kind.NUMBER or rival.in_file_name)
     )
-
-
-@np.errstate(all="ignore")
-def _motion(recording: Recording) -> Array:
-    """How far each joint moves about the body's centre, and the centre itself, in body sizes."""
-    seen = ~lost_joints(recording.points)
-    person = seen.sum(axis=(0, 2)).argmax()
-    joints = np.ma.masked_array(
-        recording.points[:, person], np.repeat(~seen[:, person, :, None], recording.points.shape[3], 2)
-    )
-    centre = joints.mean(axis=1, keepdims=True)
-    spread = np.ma.concatenate([joints - centre, centre], axis=1).var(axis=0).sum(axis=1)
-    return np.nan_to_num(np.log(np.ma.filled(spread / (joints - centre).var(), 0) + 1e-4), posinf=0)
-
-
-def _explained(values: Array, groups: np.ndarray) -> float:
-    """The share of the variance that the groups explain beyond chance (epsilon squared)."""
-    names, members = np.unique(groups, return_inverse=True)
-    if len(names) >= len(values) or not values.var(axis=0).any():
-        return 0.0
-    means = np.array([values[members == n].mean(axis=0) for n in range(len(names))])
-    left = ((values - means[members]) ** 2).sum() / (len(values) - len(names))
-    return float(1 - left / values.var(axis=0, ddof=1).sum())

@@ -225,16 +225,17 @@ class TableRecordings:
         if self._grouping.times is None:
             return None
         times = self._grouping.times[firsts]
-        steps = np.diff(times)
-        if not (steps > 0).all():
+        with np.errstate(invalid="ignore"):
+            steps = np.diff(times)
+        if not (steps > 0).all() or not np.isfinite(times).all():
             if 2 * np.count_nonzero(steps < 0) > len(steps):
                 raise self._table.rows.error(
                     firsts[(steps < 0).argmax() + 1],
                     f"the time of {name} runs against its frame numbers. Say which to pass over, with"
                     " dataset.columns.time=none or dataset.columns.frame=none",
                 )
-            if steps.any():
-                notes.append("Times that do not rise from frame to frame were passed over.")
+            if steps.any() and not np.isnan(times).all():
+                notes.append("The times were passed over, since they lack in some frames or do not rise.")
             return None
         if not self._grouping.in_seconds:
             return None

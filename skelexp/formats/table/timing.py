@@ -32,15 +32,16 @@ def row_times(table: Table, clips: Numbers, notes: list[str]) -> tuple[Array | N
     if header.time is None:
         return None, False
     times, name = table.rows.values[:, len(header.order) - 1], header.cells[header.time].strip()
-    if (unknown := ~np.isfinite(times)).any():
-        if header.frame is not None:
-            return None, False
+    if (unknown := ~np.isfinite(times)).all() and header.frame is not None:
+        return None, False
+    if unknown.any() and header.frame is None:
         raise table.rows.error(
             unknown.argmax(),
             f"the column {name} has no readable time here. Write seconds, or keep the rows' order with"
             " dataset.columns.time=none",
         )
-    some = np.flatnonzero(clips == clips[len(clips) // 2])[:100_000]
+    middle = clips[~unknown][np.count_nonzero(~unknown) // 2]
+    some = np.flatnonzero((clips == middle) & ~unknown)[:100_000]
     steps = np.diff(np.unique(times[some]))
     if not len(steps):  # the day of the recording, perhaps
         return (times, True) if (np.diff(times)[np.diff(clips) == 0] != 0).any() else (None, False)
