@@ -161,6 +161,23 @@ def test_a_limb_that_is_never_seen_hangs_at_rest(walks, name, parts):
     assert np.abs(at_rest - whole).mean() < 0.6 * np.abs(folded_in - whole).mean()
 
 
+@pytest.mark.parametrize(
+    ("layout", "axes", "expected"),
+    [
+        (KINECT, 3, [8775, -0.4720]),
+        (HOLISTIC, 2, [7976, 1.5208]),
+        (PAIR, 3, [10171, 0.8470]),
+        (Layout.numbered(7), 2, [4552, 0.7595]),
+    ],
+    ids=["body", "hands", "pair", "no names"],
+)
+def test_vectors_stay_what_saved_models_were_trained_on(layout, axes, expected):
+    joints = np.arange(len(layout.joints) * axes).reshape(-1, axes)
+    clip = 100 * np.sin(joints**2 + 1) + 20 * np.sin(np.arange(30)[:, None, None] * (0.1 + joints % 7 / 20))
+    (vector,) = Fusion().signals([clip], layout)
+    assert [len(vector), vector @ np.sin(np.arange(len(vector)) ** 2.0)] == pytest.approx(expected, abs=1e-3)
+
+
 def test_folding_nearly_keeps_distances():
     features = np.random.default_rng(0).exponential(size=(8, 5000)).astype(np.float32)
     assert folded(features, 900).shape == (8, 900)

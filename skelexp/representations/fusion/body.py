@@ -57,6 +57,10 @@ class Body:
     """Joints are picked by name where the layout has the names, and taken as they come where it has not.
 
     Blocks also see each clip's mirror image, so of two rows that mirror each other only one is kept.
+
+    Points are ``joints`` and the few ``ends``. Links are ``bones``; ``spokes`` from the centre to each
+    joint; ``limbs`` among the arms, the trunk and a few of the legs' joints; ``spans`` between landmarks
+    all over the body; the few ``reaches``, mostly to a hand; and ``levers``, the reaches and bones.
     """
 
     def __init__(self, layout: Layout) -> None:

@@ -1,4 +1,4 @@
-"""The blocks, by name, and how much each counts."""
+"""The blocks, by name, and how much each counts. Saved models depend on every number here."""
 
 from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass
@@ -38,7 +38,7 @@ class Block:
     weight: float
     """Its part in the distance between two clips, beside the weights of the other blocks in use."""
     spread: float
-    """The usual mean squared distance between two clips, which ``benchmarks/ablation.py`` prints."""
+    """The usual mean squared distance between two clips. ``benchmarks/ablation.py spreads`` checks it."""
     normed: bool = False
     """Whether it gives vectors of length 1. If not, ``spread`` is that of one feature, to suit any layout."""
     view: Literal["camera", "body"] = "camera"
@@ -58,7 +58,7 @@ def _pair(body: Body) -> float:
 BLOCKS = {
     "angles": Block(angles.angles, weight=21, spread=0.2),
     "incline": Block(incline.incline, weight=6, spread=0.2, view="body", lopsided=True, sided=0.3),
-    "posture": Block(posture.posture, weight=3, spread=0.079, lopsided=True),
+    "posture": Block(posture.posture, weight=3, spread=0.079, lopsided=True, sided=1),
     "peak": Block(peak.peak, weight=8, spread=0.37, view="body"),
     "opening": Block(opening.opening, weight=1.5, spread=0.44, normed=True),
     "travel": Block(travel.travel, weight=7, spread=0.017, view="body", lopsided=True, sided=0.5),
