@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import av
@@ -79,8 +80,8 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         os.environ |= {"SKELEXP_POSE_MODELS": str(models_folder()), "SKELEXP_CACHE": folder}
         videos = [Path(folder, f"{number}.mp4") for number in range(len(sources))]
-        for source, video in zip(sources, videos, strict=True):
-            in_720p(source, video)
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(in_720p, sources, videos))
 
         # Imports are left out on both sides, and loading the models is counted on both.
         start = time.process_time()

@@ -16,12 +16,13 @@ from skelexp.errors import DataError
 from skelexp.skeleton import Layout, Recording
 from skelexp.video.decoding import decode, opened, picture_stream
 from skelexp.video.estimator import estimator_class
+from skelexp.video.looks import Look
 from skelexp.video.picture import Picture
 from skelexp.video.poses import recording_of
 from skelexp.video.settings import PoseSettings
 from skelexp.video.sightings import Sightings
 from skelexp.video.tracks import LONGEST_GAP, PATIENCE, Namer, each_track, of_people
-from skelexp.video.watching import Look, Watcher
+from skelexp.video.watching import Watcher
 
 _LAG = LONGEST_GAP  # a frame's pose is settled only once the next ones are known
 _BLOCK = 0.15  # seconds

@@ -30,6 +30,13 @@ class Square(NamedTuple):
     def from_picture(self, points: Array) -> Array:
         return (points - (self.x, self.y)) @ self._turn.T / self.side + 0.5
 
+    def is_like(self, other: "Square", slack: int = 1) -> bool:
+        return (
+            math.dist(self[:2], other[:2]) < 0.12 * slack * other.side
+            and 0.8**slack < self.side / other.side < 1.25**slack
+            and math.cos(self.angle - other.angle) > math.cos(math.radians(25 * slack))
+        )
+
     @property
     def _turn(self) -> Array:
         cos, sin = math.cos(self.angle), math.sin(self.angle)

@@ -27,7 +27,7 @@ class Search:
         self._tiles, rates = zip(*_tiles(*size), strict=True)
         self._rates = np.array(rates)
         # At first the largest tiles are due, and the others follow in order of size.
-        self._urgency = np.where(self._rates >= 0.25, 1.0, 0.0) + self._rates
+        self._urgency = self._rates + [tile.side >= min(size) and tile.angle == 0 for tile in self._tiles]
         self._misses = np.zeros(len(self._tiles))
         # A person in the middle of a tile is found best, so only motion there counts.
         self._middles = [np.array([-0.3, -0.4, 0.3, 0.4]) * tile.side + tile[:2] * 2 for tile in self._tiles]
@@ -70,12 +70,12 @@ def _tiles(width: int, height: int) -> Iterator[tuple[Square, float]]:
     """Each tile, with the searches a second that it gets while nothing moves."""
     long, short = max(width, height), min(width, height)
     whole = Square(width / 2, height / 2, long)
-    yield whole, 0.5
+    yield whole, 0.3
     for angle in (math.pi / 2, -math.pi / 2):  # for somebody who lies
-        yield whole._replace(angle=angle), 0.1
+        yield whole._replace(angle=angle), 0.06
     if long > 1.2 * short:
-        yield from ((tile, 0.25) for tile in _cover(width, height, max(short, long / 8)))
-    for parts, rate in ((2, 0.04), (4, 0.002)):
+        yield from ((tile, 0.15) for tile in _cover(width, height, max(short, long / 8)))
+    for parts, rate in ((2, 0.03), (4, 0.001)):
         if short / parts >= _SMALLEST_TILE:
             yield from ((tile, rate) for tile in _cover(width, height, short / parts))
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.skeleton import Array, Indices
-from skelexp.video.watching import Look
+from skelexp.video.looks import Look
 
 
 @dataclass(frozen=True, eq=False)

@@ -108,6 +108,10 @@ def _track(seen: Sightings, layout: Layout) -> Track:
     gaps, elapsed = seen.times[after] - seen.times[before], times - seen.times[before]
     share = (elapsed / np.where(gaps > 0, gaps, 1))[:, None, None]
     filled = poses[before] + share * (poses[after] - poses[before])
+    if len(poses) > 2:  # a cubic through the neighbours' slopes: straight lines would cut every swing short
+        slopes, chord = np.gradient(poses, seen.times, axis=0), poses[after] - poses[before]
+        leaving, arriving = (slopes[end] * gaps[:, None, None] - chord for end in (before, after))
+        filled[..., :2] += (share * (1 - share) * ((1 - share) * leaving - share * arriving))[..., :2]
     points, confidences = filled[..., :2].round(2), filled[..., 2].round(3)
 
     looks = np.searchsorted(seen.look_times, seen.times)

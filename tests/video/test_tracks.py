@@ -17,7 +17,7 @@ def nose(track):
     return track.points[:, 0, 0]
 
 
-def test_every_frame_gets_a_pose_in_pixels_from_half_as_many_looks(tmp_path):
+def test_every_frame_gets_a_pose_in_pixels_from_fewer_looks(tmp_path):
     (recording,) = poses_of(film(tmp_path / "walk.mp4", walking)).recordings()
     assert recording.points.shape == (2 * RATE, 1, 17, 2)
     assert recording.points[:, 0, 0, 0] == pytest.approx(30 + 40 * recording.times, abs=2)
@@ -57,7 +57,8 @@ def test_a_small_newcomer_is_found_and_followed_back_to_their_arrival(tmp_path):
         return [(RED, 120, 180, 80, 240), *newcomer]
 
     tracks = poses_of(film(tmp_path / "a.mp4", scene, 3, size=(640, 360))).tracks
-    assert [track.frames for track in tracks] == [slice(0, 60), slice(20, 60)]
+    assert [track.frames.start for track in tracks] == pytest.approx([0, 20], abs=2)  # to the nearest look
+    assert [track.frames.stop for track in tracks] == [60, 60]
 
 
 def test_no_more_people_are_followed_than_the_setting_allows(tmp_path):
@@ -108,11 +109,8 @@ def test_people_who_come_and_go_in_a_long_video_get_a_recording_each(tmp_path, m
     poses = poses_of(film(tmp_path / "door.mp4", scene, 7))
     assert "found in only" in poses.recordings()[0].notes[0]
     monkeypatch.setattr(poses_module, "_MOST_POSES", 100)
-    assert [(each.tracks, each.frame_ids[0]) for each in poses.recordings()] == [
-        (["1"], 1),
-        (["2"], 61),
-        (["3"], 121),
-    ]
+    assert [each.tracks for each in poses.recordings()] == [["1"], ["2"], ["3"]]
+    assert [each.frame_ids[0] for each in poses.recordings()] == pytest.approx([1, 61, 121], abs=2)
 
 
 def running(times):
