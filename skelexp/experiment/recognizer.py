@@ -28,7 +28,7 @@ class Recognizer(Options):
 
     representation: Representation | Literal["rad", "cust", "hjpd", "hod", "bop", "fusion"] = "fusion"
     layout: Layout | str | Sequence[str] | None = None
-    """A layout, its name or the joints' names. By default the usual layout for that many joints."""
+    """A layout, its name or the joints' names. By default the built-in one that the clips fit."""
     svm: Classifier = field(default_factory=default_classifier)
     cleaning: Cleaning = field(default_factory=Cleaning)
     folds: Annotated[int, Between(2, 100)] = 6
