@@ -90,7 +90,7 @@ class Folder:
         """Those of the unreadable files whose type and place are the recordings'. The others get a note."""
         suffixes = {path.suffix.lower() for path in sound}
         depth = min((len(path.parts) for path in sound), default=0)
-        meant, stray = [], list(self.inputs.other_types)
+        meant, stray = list[Path](), list(self.inputs.other_types)
         for paths, is_stray in ((failed, all), (self.inputs.unknown, any)):
             for path in paths:
                 signs = bool(sound) and path.suffix.lower() not in suffixes, len(path.parts) < depth

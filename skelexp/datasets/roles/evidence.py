@@ -7,6 +7,7 @@ import numpy as np
 from skelexp.skeleton import Array, Recording, lost_joints
 
 _MOST_CLIPS, _MOST_FRAMES, _MOST_JOINTS = 400, 60, 40
+_RIGID = 0.1  # the most that a bone's measured length varies within a clip
 
 
 @np.errstate(all="ignore")
@@ -42,7 +43,8 @@ def _builds(clips: Sequence[np.ma.MaskedArray]) -> Array:
     lengths = [np.ma.sqrt(((joints[:, first] - joints[:, second]) ** 2).sum(axis=2)) for joints in clips]
     means = np.ma.array([each.mean(axis=0) for each in lengths])
     wobble = (np.ma.array([each.std(axis=0) for each in lengths]) / means).mean(axis=0).filled(np.inf)
-    links = np.ma.log(means[:, np.argsort(wobble)[: clips[0].shape[1]]])
+    steadiest = np.argsort(wobble)[: clips[0].shape[1]]
+    links = np.ma.log(means[:, steadiest[wobble[steadiest] < _RIGID]])
     return np.nan_to_num(((links - links.mean(axis=0)) / links.std(axis=0)).filled(0))
 
 

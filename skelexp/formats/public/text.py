@@ -35,7 +35,7 @@ def text_format(
 
 @lru_cache(1)
 def _first_rows(start: bytes) -> list[list[str]]:
-    rows = []
+    rows: list[list[str]] = []
     for text in first_lines(start):
         with suppress(DataError):
             if (cells := cells_of(text)) and (is_number(cells[0]) or (rows and not is_heading(cells[:8]))):

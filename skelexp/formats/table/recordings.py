@@ -1,5 +1,6 @@
 """A user's table as recordings."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 
@@ -38,7 +39,7 @@ def picture_size(facts: Mapping[str, str]) -> tuple[float, float] | None:
     """From columns such as ``image_width`` and ``image_height``."""
     for width, height in _SIZES:
         if width in facts and height in facts:
-            size = facts[width], facts[height]
+            size = [re.sub(r"^(\d\d?)[,. ](\d{3})$", r"\1\2", facts[side]) for side in (width, height)]
             if all(side.isascii() and side.isdecimal() and 16 <= float(side) < 1e5 for side in size):
                 return float(size[0]), float(size[1])
     return None
@@ -83,6 +84,7 @@ class TableRecordings:
 
     def _recording(self, name: str, rows: Indices) -> Recording:
         grouping, notes, first = self._grouping, list(self._notes), rows.item(0)
+        frame_facts: dict[str, NDArray[np.str_]] = {}
         if grouping.is_plain(rows) and (firsts := self._first_rows(rows)) is not None:
             timed = True
             values = self._values[first : first + len(rows)].reshape(
@@ -90,7 +92,7 @@ class TableRecordings:
             )
             ids, track = grouping.order[firsts], grouping.tracks and grouping.tracks.at(first)
             tracks = [track] if track else None
-            facts, frame_facts = {key: text.at(first) for key, text in self._texts.items()}, {}
+            facts = {key: text.at(first) for key, text in self._texts.items()}
         else:
             rows, order, people, tracks, timed = self._bodies(rows)
             values, ids, firsts, absent = self._stack(rows, order, people)
