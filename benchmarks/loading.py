@@ -8,11 +8,10 @@ frames on average. MSR Daily itself is timed too if $SKELEXP_DATA has it. Times 
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
-from measure import DATA, SKELEXP, judge, process
+from measure import DATA, SKELEXP, best, judge, process
 
 from skelexp import HJPD, HOD, RAD, Cust
 from skelexp.datasets.demo import Demo
@@ -42,16 +41,6 @@ def generate(folder, trials):
             text = "%d %d %.3f %.3f %.3f\n" * len(rows) % tuple(rows.ravel().tolist())
             (folder / f"a{activity:02}{clip.name[3:]}_skeleton_proj.txt").write_text(text)
     return folder
-
-
-def best(*jobs):
-    """Turn about, so that a busy machine slows all alike."""
-    times = np.zeros((3, len(jobs)))
-    for repeat, index in np.ndindex(times.shape):
-        start = time.process_time()
-        jobs[index]()
-        times[repeat, index] = time.process_time() - start
-    return times.min(axis=0)
 
 
 def against_loadtxt(title, folder):

@@ -54,6 +54,18 @@ def disk_megabytes(folder):
     )
 
 
+def best(*jobs):
+    """Each job's least CPU time of three. Turn about, so that a busy machine slows all alike."""
+    import numpy as np
+
+    times = np.zeros((3, len(jobs)))
+    for repeat, index in np.ndindex(times.shape):
+        start = time.process_time()
+        jobs[index]()
+        times[repeat, index] = time.process_time() - start
+    return times.min(axis=0)
+
+
 def judge(what, value, *, at_least=None, at_most=None):
     met = value >= at_least if at_least is not None else value <= at_most
     target = f"at least {at_least}" if at_least is not None else f"at most {at_most}"

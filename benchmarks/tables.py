@@ -8,7 +8,6 @@ synthetic: 60 frames of 20 joints. Times are CPU time, the best of 3, on one thr
 
 import sys
 import tempfile
-import time
 import tracemalloc
 from functools import partial
 from pathlib import Path
@@ -16,7 +15,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from measure import judge
+from measure import best, judge
 
 from skelexp.formats.registry import read_recordings
 from skelexp.skeleton.builtin import builtin_layout
@@ -94,16 +93,6 @@ CASES = {
     ),
     "one.npy": (1000, lambda n, path: np.save(path, points(n).reshape(-1, 20, 3)), np.load),
 }
-
-
-def best(*jobs):
-    """Turn about, so that a busy machine slows all alike."""
-    times = np.zeros((3, len(jobs)))
-    for repeat, index in np.ndindex(times.shape):
-        start = time.process_time()
-        jobs[index]()
-        times[repeat, index] = time.process_time() - start
-    return times.min(axis=0)
 
 
 def peak(path):

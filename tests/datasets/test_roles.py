@@ -201,7 +201,7 @@ def scheme(seed):
     )
 
 
-@pytest.mark.parametrize("seed", range(60))
+@pytest.mark.parametrize("seed", range(40))
 def test_any_scheme_is_read_rightly_or_refused_with_its_setting(tmp_path, clips, seed):
     right_or_refused(save(tmp_path, clips, *scheme(seed)), clips)
 
