@@ -19,3 +19,5 @@ picture_size: null     # as in [1920,1080], for coordinates in fractions of the 
 seed: ${seed}          # for the demo
 joints: null  # keep only these, as in [head,left_wrist,right_wrist]
 axes: null  # 2 leaves out the depth
+annotations: null  # labelled stretches of uncut recordings: a table, .eaf or .json (docs/timelines.md)
+tier: null  # which of the annotations' tiers, where several label the same time

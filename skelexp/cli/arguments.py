@@ -40,3 +40,9 @@ def between(low: float, high: float) -> Callable[[str], Any]:
             raise argparse.ArgumentTypeError(f"must be {in_words(hint)}, not {text}") from None
 
     return convert
+
+
+def add_fps_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--fps", type=between(0.01, 10_000.0), metavar="RATE", help="frames a second of input with no times"
+    )

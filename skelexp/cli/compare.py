@@ -5,8 +5,6 @@ from skelexp.display.comparison import comparison
 from skelexp.errors import TrackingError
 from skelexp.store.runs import find_run, finished_runs, with_results
 
-_METRICS = {"test": "test_accuracy", "validation": "cv_accuracy"}
-
 
 def main(argv: list[str]) -> int:
     parser = subcommand(
@@ -17,7 +15,7 @@ def main(argv: list[str]) -> int:
     parser.add_argument("runs", nargs="*", metavar="RUN", help="run ids, or their starts; default: all runs")
     parser.add_argument("--dataset", help="only the runs on this data set")
     parser.add_argument(
-        "--by", choices=list(_METRICS), default="test", help="to choose a model, rank by validation"
+        "--by", choices=["test", "validation"], default="test", help="to choose a model, rank by validation"
     )
     parser.add_argument(
         "--top", type=between(1, 100_000), default=20, help="the most runs in a table (default 20)"
@@ -30,5 +28,5 @@ def main(argv: list[str]) -> int:
         raise TrackingError(
             f"no runs on {arguments.dataset}, only on {others}" if runs else "no finished runs yet"
         )
-    print(comparison(chosen, _METRICS[arguments.by], arguments.top))
+    print(comparison(chosen, arguments.by, arguments.top))
     return 0

@@ -53,7 +53,7 @@ def _model_path(reference: str) -> Path:
     announce(
         printable(
             f"Run {run.id[:8]}: {run.name} on {run.params['dataset']},"
-            f" validation accuracy {percent(run.metrics['cv_accuracy'])}."
+            f" validation {run.score.replace('_f1', ' F1')} {percent(run.validation)}."
         )
     )
     return run.path(MODEL_FILE)

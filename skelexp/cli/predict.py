@@ -2,10 +2,11 @@
 
 import argparse
 import re
+from functools import partial
 from itertools import tee
 from pathlib import Path
 
-from skelexp.cli.arguments import add_format_option, between, subcommand
+from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
 from skelexp.cli.messages import Messages
 from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
 from skelexp.cli.output import write_output
@@ -14,17 +15,19 @@ from skelexp.cli.videos import draw_labels, is_video, require_free
 from skelexp.display.labels import SYNTHETIC, Row, accuracy_line, by_recording, print_rows
 from skelexp.errors import ConfigError
 from skelexp.experiment.labelling import Labeller
+from skelexp.experiment.saved_timelines import SUFFIXES, timeline_bytes
 from skelexp.model.familiarity import THRESHOLD
 from skelexp.progress import announce
 from skelexp.skeleton import Layout
 from skelexp.skeleton.builtin import builtin_layout
-from skelexp.timeline.live import DELAY
+from skelexp.timeline.live import DELAY, LiveLabeller
 
 _EXAMPLES = """examples:
   skelexp predict best data/Test
   skelexp predict model.npz clip.txt more.csv --format csv
   skelexp predict 3fa9c1d2 session.csv --timeline --draw session.png
   skelexp predict best lesson.mp4 --timeline --draw labelled.mp4
+  skelexp predict best lesson.mp4 -o lesson.srt
   tracker | skelexp predict model.npz - --format json"""
 
 _MOST_DRAWN = 20
@@ -39,21 +42,30 @@ def main(argv: list[str]) -> int:
     if model.synthetic:
         report(SYNTHETIC)
     if is_stream(arguments.files[0]):
-        coming = live_rows(model, arguments.files[0], arguments.delay, arguments.threshold)
+        new_live = partial(LiveLabeller, model, arguments.delay, arguments.threshold)
+        coming = live_rows(model, arguments.files[0], new_live, arguments.fps)
         print_rows(coming, arguments.format, live=True)
         return 0
 
     messages = Messages()
-    labeller = Labeller(model, messages.say, messages.complain, arguments.layout, arguments.picture_size)
+    labeller = Labeller(
+        model, messages.say, messages.complain, arguments.layout, arguments.picture_size, arguments.fps
+    )
     files = labeller.find(map(Path, arguments.files))
     if arguments.draw:
         _require_few(len(files))
-    rows, again = tee(
+    rows, again, to_save = tee(
         labeller.timeline_rows(files, arguments.threshold)
         if arguments.timeline
-        else labeller.clip_rows(files, arguments.threshold)
+        else labeller.clip_rows(files, arguments.threshold),
+        3,
     )
     print_rows(rows, arguments.format)
+    if arguments.output and (saved := list(to_save)):
+        write_output(
+            arguments.output, timeline_bytes(saved, arguments.output.suffix.lower()), arguments.force
+        )
+        announce(f"Wrote {arguments.output}")
     if arguments.draws_video:
         if labelled := list(again):
             draw_labels(files[0], labelled, arguments.draw)
@@ -83,7 +95,15 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         metavar="FILE",
         help="also draw the timelines as .png, .svg or .pdf, or the labels on a video as .mp4",
     )
-    add("--force", action="store_true", help="replace the drawn file")
+    add(
+        "-o",
+        "--output",
+        type=Path,
+        metavar="FILE",
+        help="also save the timeline as .csv, as .eaf for ELAN, or as subtitles in .srt or .vtt",
+    )
+    add("--force", action="store_true", help="replace the drawn or saved file")
+    add_fps_option(parser)
     add(
         "--threshold",
         type=between(0.0, 1.0),
@@ -95,7 +115,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         "--delay",
         type=between(0, 10_000),
         metavar="FRAMES",
-        help=f"how far labels lag a stream (default: {DELAY})",
+        help=f"how far labels lag a stream (default: {DELAY}; more for a model from annotations)",
     )
     add("--layout", type=_layout, metavar="NAME", help="the built-in layout of files' numbered joints")
     add(
@@ -113,9 +133,13 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         parser.error("a stream (-) goes with no other file, and cannot be drawn")
     if streaming and (arguments.layout or arguments.picture_size):
         parser.error("--layout and --picture-size are for files")
-    if arguments.delay is None:
-        arguments.delay = DELAY
-    elif not streaming:
+    if arguments.output:
+        arguments.timeline = True
+        if streaming or arguments.output.suffix.lower() not in SUFFIXES:
+            parser.error(f"--output is for files, not streams, and must end in {', '.join(SUFFIXES)}")
+        if arguments.output.resolve() in [Path(name).resolve() for name in arguments.files]:
+            parser.error(f"--output {arguments.output} is the recording itself")
+    if arguments.delay is not None and not streaming:
         parser.error("--delay is for a stream (-)")
     if arguments.draw and arguments.draw.suffix.lower() not in (".png", ".svg", ".pdf", ".mp4"):
         parser.error("--draw must end in .png, .svg or .pdf, or in .mp4 for a video")

@@ -50,6 +50,8 @@ class Auto(UserFiles):
             return self
         shared = {"path": self.path, "fps": self.fps, "joints": self.joints, "axes": self.axes}
         # Someone who names a folder wants its data, never the demo.
+        if not self.path and self.annotations:
+            raise DataError("dataset.annotations needs dataset.path, which says where the recordings are")
         if not self.path:
             present = course.Course(path=None).is_present()
             return course.Course.from_settings(shared) if present else self.demo()
@@ -58,6 +60,10 @@ class Auto(UserFiles):
                 f"{self.location}: no such folder or file. Say where the data is with dataset.path="
             )
         names = "\n".join(path.name for path in find_files(self.location, r".*\.(txt|mat|skeleton)"))
+        if self.annotations:
+            if not re.search(f"^{utkinect.FILE_NAME}$", names, re.IGNORECASE | re.MULTILINE):
+                return self
+            return utkinect.UTKinect.from_settings(shared | {"annotations": self.annotations})
         if re.search(f"^{course.FILE_NAME}$", names, re.IGNORECASE | re.MULTILINE):
             return course.Course.from_settings(shared)
         found = [kind for kind, name in _PUBLIC.items() if re.search(f"^{name}$", names, re.I | re.M)]

@@ -42,7 +42,7 @@ def labelled_dataset(
     except DataError as error:
         raise DataError(f"{origin}: {error}") from None
     reading.notes += [*joints.usual.notes, *_notes_of(recordings)]
-    numbers, class_names = _number_labels([each.facts for each in recordings])
+    numbers, class_names = number_labels([each.facts for each in recordings])
     sides = _sides([each.facts.get("split", "") for each in recordings], reading.notes)
     given = {role for role in ("subject", "split") if any(each.facts.get(role) for each in recordings)}
     for recording in recordings:
@@ -114,7 +114,7 @@ def _notes_of(recordings: Sequence[Recording]) -> list[str]:
     return merged
 
 
-def _number_labels(facts: Sequence[Mapping[str, str]]) -> tuple[dict[str, int], dict[int, str]]:
+def number_labels(facts: Sequence[Mapping[str, str]]) -> tuple[dict[str, int], dict[int, str]]:
     names = {each["label"]: each.get("label_name") for each in facts if each.get("label")}
     if all(label.isascii() and label.isdecimal() and len(label) < 10 and int(label) for label in names):
         numbers = {label: int(label) for label in names}

@@ -22,6 +22,13 @@ def data_folder() -> Path:
     return Path(os.environ.get("SKELEXP_DATA") or "data").expanduser()
 
 
+def seconds_at(fps: float, frame_ids: NDArray[np.int64] | None, frames: int) -> Array:
+    """The frames' times. Frames count from 0 or from 1."""
+    if frame_ids is None or not frames:
+        return np.arange(frames) / fps
+    return (frame_ids - min(frame_ids[0], 1)) / fps
+
+
 def with_layout(dataset: Dataset, layout: Layout | None) -> Dataset:
     """Give the joints of a fixed format other names and bones, in the same order."""
     if layout is None:
@@ -69,12 +76,7 @@ class Source(Options):
         return narrowed(dataset, self.joints, self.axes)
 
     def seconds(self, frame_ids: NDArray[np.int64] | None, frames: int) -> Array | None:
-        """The frames' times by ``fps``. Frames count from 0 or from 1."""
-        if not self.fps:
-            return None
-        if frame_ids is None or not frames:
-            return np.arange(frames) / self.fps
-        return (frame_ids - min(frame_ids[0], 1)) / self.fps
+        return seconds_at(self.fps, frame_ids, frames) if self.fps else None
 
     def _timed(self, clip: Clip) -> Clip:
         if clip.times is not None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Annotated
 
+from skelexp.datasets.annotated import annotated_dataset
 from skelexp.datasets.catalog import People, Reading
 from skelexp.datasets.gathering import Folder, read_input
 from skelexp.datasets.labelling import labelled_dataset, refuse_scores
@@ -16,6 +17,7 @@ from skelexp.datasets.roles.subjects import with_one_spelling
 from skelexp.datasets.source import Source
 from skelexp.datasets.stretches import stretches
 from skelexp.errors import ConfigError, DataError
+from skelexp.formats.annotations import annotation_files, read_annotations
 from skelexp.formats.files import refuse_too_many, stem_of
 from skelexp.formats.table.columns import Chosen, tidy
 from skelexp.formats.table.recordings import picture_size
@@ -51,6 +53,10 @@ class UserFiles(Source):
     """Whether a subject such as s01s02 is two people."""
     picture_size: Sequence[Annotated[float, Between(1, 1e5)]] | None = None
     """Width and height in pixels, for files that give coordinates in fractions of them."""
+    annotations: str | None = None
+    """A file of labelled stretches, or a folder of such files. The recordings are then uncut."""
+    tier: str | None = None
+    """Which of the annotations' tiers to use, where several label the same time."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -66,12 +72,27 @@ class UserFiles(Source):
 
     def load(self, layout: Layout | None = None) -> Dataset:
         root, reading = self.location, Reading()
-        recordings = self.recordings(reading)
+        annotations = [
+            each for path in self._annotation_files() for each in read_annotations(path, reading.notes)
+        ]
+        recordings = self.recordings(reading, uncut=bool(self.annotations))
         name = tidy(root.resolve().name if root.is_dir() else stem_of(root))
         all_csv = all(each.source.lower().endswith((".csv", ".tsv")) for each in recordings)
         prefix = "csv" if all_csv or self.name == "csv" else "files"
-        dataset = labelled_dataset(f"{prefix}-{name}", root, recordings, reading, layout, people=self.people)
-        return self.finished(dataset)
+        dataset = labelled_dataset(
+            f"{prefix}-{name}",
+            root,
+            recordings,
+            reading,
+            layout,
+            people=self.people,
+            for_training=not self.annotations,
+        )
+        dataset = self.finished(dataset)
+        return annotated_dataset(dataset, annotations, self.tier) if self.annotations else dataset
+
+    def _annotation_files(self) -> list[Path]:
+        return annotation_files(Path(self.annotations).expanduser()) if self.annotations else []
 
     def recordings(self, reading: Reading, *, uncut: bool = False) -> list[Recording]:
         """Whole recordings with all their people, and their label, subject and split among their ``facts``.
@@ -132,7 +153,7 @@ class UserFiles(Source):
 
     def _read_folder(self, chosen: Chosen, reading: Reading) -> tuple[list[_Entry], list[Path]]:
         named = [Path(self.manifest).expanduser()] if self.manifest and self.manifest != NO_MANIFEST else []
-        folder = Folder.search(self.location, named)
+        folder = Folder.search(self.location, [*named, *self._annotation_files()])
         manifests = named if self.manifest else folder.manifests
         if not self.manifest and (own := [path for path in manifests if path.stem.lower() == "manifest"]):
             manifests = own

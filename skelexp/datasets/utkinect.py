@@ -1,18 +1,25 @@
 """UTKinect-Action3D: long recordings of a frame a row, cut into clips by actionLabel.txt."""
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import numpy as np
+
+from skelexp.datasets.annotated import annotated_dataset
 from skelexp.datasets.catalog import Catalog, Reading, numbered, require_files
-from skelexp.datasets.source import Source
+from skelexp.datasets.marking import NONE
+from skelexp.datasets.source import Source, with_layout
 from skelexp.errors import DataError
+from skelexp.formats.annotations import annotation_files, read_annotations
+from skelexp.formats.annotations.base import Annotation
 from skelexp.formats.files import read_lines
 from skelexp.formats.public import utkinect
 from skelexp.options import unknown
-from skelexp.skeleton import Clip, Dataset
+from skelexp.skeleton import Clip, Dataset, Layout, Uncut
 
+FILE_NAME = r"joints_s\d+_e\d+\.txt"
 LABELS_NAME = r"actionLabel\.txt"
 
 CATALOG = Catalog(
@@ -78,15 +85,65 @@ def _cut(path: Path, labels: dict[str, list[Stretch]]) -> Iterator[Clip]:
             )
         clip = whole.frames(inside)
         name = f"{whole.name}_{action.replace(' ', '_')}"
-        yield CATALOG.identify(clip, stretch.label, int(whole.name[1:].split("_")[0]), name)
+        yield replace(_identified(clip, stretch.label), name=name)
+
+
+def _identified(clip: Clip, action: int) -> Clip:
+    return CATALOG.identify(clip, action, int(clip.name[1:].split("_")[0]))
+
+
+def _uncut(wholes: Sequence[Clip], clips: Sequence[Clip]) -> Iterator[Uncut]:
+    for whole in wholes:
+        own = [index for index, clip in enumerate(clips) if clip.name.startswith(f"{whole.name}_")]
+        own.sort(key=lambda index: clips[index].frame_numbers[0])
+        starts = np.searchsorted(whole.frame_numbers, [clips[index].frame_numbers[0] for index in own])
+        if own:
+            bounds = np.column_stack([starts, starts + [len(clips[index].joints) for index in own]])
+            yield Uncut(whole, np.array(own), bounds, own[0])
+
+
+def _as_annotations(path: Path, present: Collection[str]) -> Iterator[Annotation]:
+    for name, stretches in read_labels(path).items():
+        for each in stretches if name in present else []:
+            action = CATALOG.activities[each.label]
+            place = f"{path}, {action} of {name}"
+            yield Annotation(recording=[name], label=action, place=place, frames=(each.first, each.last))
 
 
 @dataclass(kw_only=True)
 class UTKinect(Source):
     name = "utkinect"
 
+    annotations: str | None = None
+    """With a file, a run is judged by its timelines. With ``none``, the uncut recordings teach nothing."""
+
+    def load(self, layout: Layout | None = None) -> Dataset:
+        if self.annotations == NONE:
+            return super().load(layout)
+        if self.annotations:
+            return self._annotated(Path(self.annotations).expanduser(), layout)
+        dataset = super().load(layout)
+        if dataset.problems or len({clip.subject for clip in dataset.clips if not clip.is_test}) < 3:
+            return dataset
+        return replace(dataset, uncut=list(_uncut(self._wholes(layout).clips, dataset.clips)))
+
+    def _annotated(self, path: Path, layout: Layout | None) -> Dataset:
+        wholes, notes = self._wholes(layout), list[str]()
+        if re.fullmatch(LABELS_NAME, path.name, re.IGNORECASE):
+            path = path if path.exists() else require_files(self, LABELS_NAME, path.name)[0]
+            annotations = list(_as_annotations(path, {clip.name for clip in wholes.clips}))
+        else:
+            annotations = [each for file in annotation_files(path) for each in read_annotations(file, notes)]
+        return annotated_dataset(replace(wholes, notes=notes), annotations, None)
+
+    def _wholes(self, layout: Layout | None) -> Dataset:
+        """A clip for each uncut recording."""
+        reading = Reading().gather(self.recordings(), lambda path: [_identified(read_uncut(path), 1)])
+        wholes = replace(CATALOG.dataset(self.location, reading), class_names=CATALOG.activities)
+        return self.finished(with_layout(replace(wholes, clips=list(map(self._timed, wholes.clips))), layout))
+
     def recordings(self) -> list[Path]:
-        return require_files(self, r"joints_s\d+_e\d+\.txt", "joints/joints_s01_e01.txt")
+        return require_files(self, FILE_NAME, "joints/joints_s01_e01.txt")
 
     def labels(self) -> dict[str, list[Stretch]]:
         return read_labels(require_files(self, LABELS_NAME, "actionLabel.txt")[0])

@@ -12,13 +12,15 @@ _LEVEL = 0.05
 _FEWEST_FOR_ONE = fewest_subjects(1, _LEVEL)
 
 
-def comparison(runs: Sequence[StoredRun], metric: str, top: int) -> str:
+def comparison(runs: Sequence[StoredRun], by: str, top: int) -> str:
     """One table for each data set and split. Of exact repeats, the first stands for all."""
     groups: dict[tuple[str, str], dict[str, StoredRun]] = {}
     for run in runs:
         groups.setdefault(run.data_and_split, {}).setdefault(run.tags[KEY], run)
     ranked = [
-        sorted(group.values(), key=lambda run: (-run.metrics[metric], -run.metrics["cv_accuracy"]))
+        sorted(
+            group.values(), key=lambda run: (-(run.test if by == "test" else run.validation), -run.validation)
+        )
         for group in groups.values()
     ]
     apart = ["Runs on different data or splits cannot be compared, so each has its own table."]
@@ -27,13 +29,13 @@ def comparison(runs: Sequence[StoredRun], metric: str, top: int) -> str:
 
 def _ranking(runs: Sequence[StoredRun], total: int) -> str:
     first = runs[0]
-    counts = [[correct for correct, _ in run.result["subjects"].values()] for run in runs]
+    counts = [run.by_subject for run in runs]
     subjects = len(counts[0])
     p_values = holm([paired_p_value(counts[0], other) for other in counts[1:]])
     needed = fewest_subjects(len(p_values), _LEVEL)
     verdicts = [["", "", ""]]
     for run, p in zip(runs[1:], p_values, strict=True):
-        gap = 100 * (run.metrics["test_accuracy"] - first.metrics["test_accuracy"])
+        gap = 100 * (run.test - first.test)
         verdict = "more than noise" if p < _LEVEL else "may be noise"
         if subjects < needed:  # no outcome at all would reach the level
             verdict = "cannot tell"
@@ -42,17 +44,18 @@ def _ranking(runs: Sequence[StoredRun], total: int) -> str:
         [
             run.id[:8],
             _label(run, runs),
-            percent(run.metrics["cv_accuracy"]),
-            percent(run.metrics["test_accuracy"]),
-            interval(run.metrics["test_accuracy_low"], run.metrics["test_accuracy_high"]),
+            percent(run.validation),
+            percent(run.test),
+            interval(*(run.metrics[f"test_{run.score}_{end}"] for end in ("low", "high"))),
             *verdict,
         ]
         for run, verdict in zip(runs, verdicts, strict=True)
     ]
+    tested = "test clips" if first.score == "accuracy" else "test stretches, by segment F1"
     title = (
         f"{printable(first.params['dataset'])}{' (synthetic)' if first.synthetic else ''},"
         f" {first.params['protocol']}, data {first.data_and_split[0][:8]}:"
-        f" {first.metrics['n_test']:.0f} test clips"
+        f" {first.metrics['n_test']:.0f} {tested}"
     )
     lines = [
         title,

@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
@@ -40,6 +40,11 @@ def title_of(row: Row) -> str:
     if row["clip"].lower() not in title.lower():
         title += f": {row['clip']}"
     return f"{title}, track {row['track']}" if "track" in row else title
+
+
+def rows_csv(rows: Sequence[Row]) -> bytes:
+    columns = _columns(rows)
+    return csv_bytes([columns, *([row.get(name) for name in columns] for row in rows)])
 
 
 def by_recording(rows: Iterable[Row]) -> dict[str, list[Row]]:
@@ -91,7 +96,7 @@ def _table(rows: list[Row]) -> str:
 
 
 def _live_table(rows: Iterable[Row], first: Row) -> Iterable[str]:
-    widths = {"track": 5, "first_frame": 11, "last_frame": 10, "start": 8, "end": 8}
+    widths = {"track": 5, "first_frame": 11, "last_frame": 10, "start": 8, "end": 8, "repetition": 10}
     shown = {name: width for name, width in widths.items() if name in first}
     yield (
         "".join(f"{name.replace('_', ' '):>{width}}  " for name, width in shown.items()) + "confidence  label"

@@ -2,16 +2,23 @@
 
 import io
 import warnings
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
 
-from matplotlib import rc_context
+import numpy as np
+from matplotlib import colormaps, rc_context
 from matplotlib.figure import Figure
+from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator
 
 from skelexp.display.labels import Row
 from skelexp.display.terminal import printable
 
+if TYPE_CHECKING:
+    from skelexp.timeline.testing import Tested
+
+_MOST_COMPARED = 24
 _COLOURS = [f"C{index}" for index in range(10) if index != 7]  # grey is for no activity
 
 
@@ -23,9 +30,7 @@ def timeline_picture(timelines: Mapping[str, Sequence[Row]], kind: str) -> bytes
     ]
     heights = [0.9 + 0.28 * len(names) for names in lanes]
     buffer = io.BytesIO()
-    # Names stay text, and the same timeline gives the same bytes.
-    with rc_context({"text.parse_math": False, "svg.hashsalt": "skelexp"}), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")
+    with _plain_text():
         figure = Figure((11, sum(heights)), dpi=110, layout="constrained")
         panels = figure.subplots(len(lanes), squeeze=False, height_ratios=heights)[:, 0]
         for panel, (title, rows), names in zip(panels, timelines.items(), lanes, strict=True):
@@ -50,3 +55,43 @@ def _draw(panel: Any, title: str, rows: Sequence[Row], names: Mapping[int | None
     panel.grid(color="0.92")
     panel.set_axisbelow(True)
     panel.spines[["top", "right"]].set_visible(False)
+
+
+def against_truth(tested: Sequence["Tested"], names: Mapping[int, str], title: str) -> bytes:
+    """A PNG with two bars for each recording, or for an even sample: annotated above, found below."""
+    shown = tested[:: -(-len(tested) // _MOST_COMPARED)]
+    timed = all(each.whole.times is not None for each in shown)
+    palette = colormaps["tab10" if len(names) <= 10 else "tab20"]
+    colours = {label: palette(index % palette.N) for index, label in enumerate(names)}
+    buffer = io.BytesIO()
+    with _plain_text():
+        figure = Figure((10, 1.7 + 0.42 * len(shown)), dpi=110, layout="constrained")
+        panel = figure.subplots()
+        for lane, each in enumerate(shown):
+            edges = np.arange(len(each.whole.joints) + 1.0)
+            if timed and (times := each.whole.times) is not None:
+                edges = np.append(times, times[-1]) - times[0]
+            for top, stretches in ((lane - 0.38, each.truth), (lane + 0.02, each.found)):
+                panel.broken_barh([(0, edges[-1])], (top, 0.36), color="0.93", linewidth=0)
+                bars = [(edges[one.start], edges[one.end] - edges[one.start]) for one in stretches]
+                fills = [colours[one.label or 0] for one in stretches]
+                panel.broken_barh(bars, (top, 0.36), facecolors=fills, edgecolor="white", linewidth=0.5)
+        panel.set_yticks(range(len(shown)), [printable(each.whole.name)[-28:] for each in shown])
+        panel.set(ylim=(len(shown) - 0.5, -0.5), xlabel="seconds" if timed else "frames")
+        panel.margins(x=0)
+        some = f" ({len(shown)} of {len(tested)})" if len(shown) < len(tested) else ""
+        panel.set_title(f"{title}{some}: annotated above, found below", loc="left", fontsize=11)
+        panel.spines[["top", "right", "left"]].set_visible(False)
+        used = {one.label for each in shown for one in (*each.truth, *each.found)}
+        keys = [Patch(color=colours[n], label=f" {printable(names[n])[:22]}") for n in names if n in used]
+        figure.legend(handles=keys[:40], loc="outside lower center", ncols=7, frameon=False, fontsize=9)
+        figure.savefig(buffer, format="png")
+    return buffer.getvalue()
+
+
+@contextmanager
+def _plain_text() -> Iterator[None]:
+    """Names stay text, and the same timeline gives the same bytes."""
+    with rc_context({"text.parse_math": False, "svg.hashsalt": "skelexp"}), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        yield

@@ -26,6 +26,12 @@ class Cache:
         self._lock = threading.Lock()
         self._making: dict[Hashable, threading.Lock] = {}
 
+    def newest(self, kind: str, key: Hashable, make: Callable[[], Value]) -> Value:
+        """For a value that grows, and so cannot be weighed: it stays until another key replaces it."""
+        if kind not in self._newest or self._newest[kind][0] != key:
+            self._newest[kind] = key, make()
+        return self._newest[kind][1]
+
     def get(self, kind: str, key: Hashable, make: Callable[[], Value]) -> Value:
         with self._lock:
             making = self._making.setdefault((kind, key), threading.Lock())

@@ -14,7 +14,7 @@ from skelexp.model.familiarity import Familiarity, Resemblance
 from skelexp.model.profile import Profile, held_out_distances, plain_cues
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
-from skelexp.skeleton import Array, Indices
+from skelexp.skeleton import Array, Clip, Indices
 from skelexp.skeleton.orientation import MOST_KNOWN, Orientation
 
 _ENOUGH_HELD_OUT = 30  # clips, for the confidence to rest on them alone
@@ -47,9 +47,20 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
         usual_lead=usual_lead,
         profile=profile,
         familiarity=familiarity,
+        frame_rate=frame_rate([dataset.clips[index] for index in evenly(train, _PROFILED)]),
         orientation=Orientation.of(bench.cleaned(recipe.cleaning, evenly(train, MOST_KNOWN)), dataset.layout),
         synthetic=dataset.synthetic,
     )
+
+
+def frame_rate(clips: Sequence[Clip]) -> float | None:
+    """The usual number of frames a second. None unless most clips have times."""
+    timed = [np.diff(clip.times) for clip in clips if clip.times is not None]
+    if 2 * len(timed) <= len(clips) or not (steps := np.concatenate(timed)).any():
+        return None
+    usual = np.quantile(np.abs(steps[steps != 0]), 0.5, method="lower")
+    # Rounded times make single steps a little too long or too short.
+    return float(f"{1 / np.abs(steps)[np.abs(np.abs(steps) / usual - 1) < 0.25].mean():.4g}")
 
 
 def predict_held_out(bench: Workbench, recipe: Recipe, split: Split, most_folds: int) -> Prediction:

@@ -47,7 +47,12 @@ class Folds:
 
     @cached_property
     def _copies(self) -> Indices:
-        return copy_groups(self._dataset.clips)
+        """Equal for clips that must stay on one side."""
+        groups = copy_groups(self._dataset.clips)
+        for uncut in self._dataset.uncut if self._dataset.annotated else ():
+            if len(own := [*uncut.clips, *uncut.pauses]):
+                groups = np.where(np.isin(groups, groups[own]), groups[own[0]], groups)
+        return groups
 
     def validation(self, clips: Indices, most: int) -> list[Split]:
         """Whole subjects. With a single subject, each activity's clips instead, each with its copies."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import ClassVar
 
 from skelexp.display import summary
-from skelexp.evaluation.experiment import Chooser, evaluate
+from skelexp.evaluation.experiment import Chooser, Outcome, evaluate
 from skelexp.experiment.arrays import Arrays
 from skelexp.experiment.files import run_files
 from skelexp.experiment.task import Evaluation, Task
@@ -27,6 +27,9 @@ class ActivityTask(Task):
         )
         if isinstance(settings.source, Arrays):
             outcome = replace(outcome, model=settings.source.with_own_labels(outcome.model))
+        return self.evaluation(outcome)
+
+    def evaluation(self, outcome: Outcome) -> Evaluation:
         return Evaluation(
             model=outcome.model,
             metrics=run_metrics(outcome),

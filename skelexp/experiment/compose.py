@@ -32,6 +32,7 @@ INVOCATION = "_invocation_"
 
 
 _LOGGED = "logged_config"
+_REPRESENTING = ("representation=", "experiment=")
 
 Folder = str | os.PathLike[str] | None
 
@@ -65,7 +66,17 @@ def primary_config(words: Sequence[str]) -> tuple[str, list[str]]:
     if len(files) > 1:
         raise ConfigError(f"give one config file, not {len(files)}")
     overrides = for_hydra([word for word in words if word not in files])
-    return _register(Path(files[0]).expanduser(), overrides) if files else "config", overrides
+    if files:
+        return _register(Path(files[0]).expanduser(), overrides), overrides
+    # The course's default describes a whole clip too coarsely to find its ends.
+    if names_annotations(overrides) and not any(word.startswith(_REPRESENTING) for word in overrides):
+        overrides.append("representation=fusion")
+    return "config", overrides
+
+
+def names_annotations(overrides: Sequence[str]) -> bool:
+    values = [word.partition("=")[2] for word in overrides if override_key(word) == "dataset.annotations"]
+    return bool(values) and values[-1].strip("'\"") not in ("null", "none", "")
 
 
 def is_config_file(word: str) -> bool:

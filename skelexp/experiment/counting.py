@@ -1,6 +1,7 @@
 """A row for each repetition in a recording."""
 
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from skelexp.formats.registry import read_recordings
 from skelexp.skeleton import Clip, Layout, lost_points, usable_frames
 from skelexp.skeleton.people import each_person
 from skelexp.timeline.repetitions import repetitions
+
+_REST = 3  # lengths of a repetition; a longer pause ends a set
 
 
 def counted_rows(
@@ -42,3 +45,31 @@ def _repetition_rows(clip: Clip, layout: Layout) -> Iterator[Row]:
             start, end = clip.times[[each.start, each.end - 1]].round(3).tolist()
             seconds = {"start": start, "end": end, "duration": round(end - start, 3)}
         yield {"first_frame": first, "last_frame": last, **seconds, "repetition": number, "set": each.set}
+
+
+def numbered(performances: Iterable[Row]) -> Iterator[Row]:
+    """A model's performances, counted by person and activity. Another activity or a rest ends a set."""
+    counts: Counter[tuple[str | None, str]] = Counter()
+    latest: dict[str | None, Row] = {}
+    for row in performances:
+        track, first, last = row.get("track"), row["first_frame"], row["last_frame"]
+        counts[track, row["label"]] += 1
+        number = 1
+        if before := latest.get(track):
+            goes_on = before["label"] == row["label"] and first - before["last_frame"] <= _REST * (
+                last - first
+            )
+            number = before["set"] if goes_on else before["set"] + 1
+        start, end = row.get("start"), row.get("end")
+        latest[track] = {
+            **({"track": track} if track else {}),
+            "first_frame": first,
+            "last_frame": last,
+            "start": start,
+            "end": end,
+            "duration": None if start is None else round(row["end"] - start, 3),
+            "repetition": counts[track, row["label"]],
+            "set": number,
+            **row,
+        }
+        yield latest[track]

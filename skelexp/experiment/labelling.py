@@ -2,11 +2,10 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import groupby, pairwise
+from functools import partial
 from pathlib import Path
 
-import numpy as np
-
+from skelexp.datasets.source import seconds_at
 from skelexp.display.labels import Row
 from skelexp.errors import DataError
 from skelexp.experiment.finding import find_recordings
@@ -17,14 +16,13 @@ from skelexp.formats.table.recordings import picture_size
 from skelexp.model.suiting import Turn, suited, suited_recording
 from skelexp.model.trained import Model
 from skelexp.skeleton import Array, Clip, Layout
-from skelexp.skeleton.losses import marked
 from skelexp.skeleton.orientation import in_words
 from skelexp.skeleton.people import main_person
-from skelexp.timeline.live import live_labels
+from skelexp.timeline.live import Live, Placed, followed
 from skelexp.timeline.segmenter import suited_timeline
+from skelexp.timeline.stretch import place_of
 
 _TOGETHER = 32  # clips whose axes are judged at once: one may be ambiguous where several are not
-_LONG_GAP = 20  # usual steps from frame to frame; no activity is taken to span it
 
 
 @dataclass(frozen=True)
@@ -55,6 +53,8 @@ class Labeller:
     """Of joints that a file only numbers."""
     picture_size: tuple[float, float] | None = None
     """For files that give none."""
+    fps: float | None = None
+    """For files that have no times."""
     _listed: dict[Path, str] = field(default_factory=dict, init=False)
 
     def find(self, paths: Iterable[Path]) -> list[Path]:
@@ -73,12 +73,19 @@ class Labeller:
         yield from self._labelled(waiting, threshold)
 
     def timeline_rows(self, files: Iterable[Path], threshold: float) -> Iterator[Row]:
+        for each, rows in self.by_person(files, partial(timeline_rows, threshold=threshold)):
+            yield from map(each.row, rows)
+
+    def by_person(
+        self, files: Iterable[Path], rows_of: Callable[[Model, Clip], Iterable[Row]]
+    ) -> Iterator[tuple[Performance, list[Row]]]:
+        """``rows_of`` gets each person's whole recording, in the model's axes."""
         for each in (each for path in files for each in self.performances(path)):
             try:
                 clip, turn = suited_recording(self.model, each.clip)
                 self._note(each, turn)
-                for row in timeline_rows(self.model, clip, threshold):
-                    yield each.row(_with_seconds(row, clip))
+                note_rate(self.model, self.say, timed=clip.times is not None)
+                yield each, list(rows_of(self.model, clip))
             except DataError as error:
                 self.complain(DataError(f"{each.place}: {error}"))
 
@@ -95,6 +102,10 @@ class Labeller:
             place = f"{path}, clip {recording.name}" if len(recordings) > 1 else str(path)
             for note in recording.notes:
                 self.say(note)
+            if self.fps and recording.times is None:
+                recording = replace(
+                    recording, times=seconds_at(self.fps, recording.frame_ids, len(recording.points))
+                )
             try:
                 size = recording.picture_size or picture_size(recording.facts) or self.picture_size
                 clips = clips_for(self.model, replace(recording, picture_size=size), self.say, self.layout)
@@ -135,56 +146,55 @@ class Labeller:
 
 
 def timeline_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
-    """For a clip from ``suited_recording``."""
-    numbers, joints = clip.frame_numbers.tolist(), marked(clip, model.layout)
-    steps = np.diff(clip.frame_numbers if clip.times is None else clip.times)
-    gaps = np.flatnonzero(steps > _LONG_GAP * np.median(steps[steps > 0])) + 1 if (steps > 0).any() else []
-    for start, end in pairwise([0, *gaps, len(joints)]):
-        if start and numbers[start] - numbers[start - 1] > 1:
-            yield _stretch_row(model, numbers[start - 1] + 1, numbers[start] - 1)
-        for each in suited_timeline(model, joints[start:end], threshold):
-            first, last = numbers[start + each.start], numbers[start + each.end - 1]
-            yield _stretch_row(model, first, last, each.label, each.confidence)
+    """For a clip from ``suited_recording``. A long gap in it has a row of its own."""
+    before = None
+    for part in suited_timeline(model, clip, threshold):
+        places = [place_of(each, clip) for each in part]
+        if before and places[0]["first_frame"] - before["last_frame"] > 1:
+            gap = {"first_frame": before["last_frame"] + 1, "last_frame": places[0]["first_frame"] - 1}
+            if "end" in before:
+                gap |= {"start": before["end"], "end": places[0]["start"]}
+            yield gap | model.verdict(None, None)
+        yield from (stretch_row(model, each) for each in zip(places, part, strict=True))
+        before = places[-1]
 
 
-def _with_seconds(row: Row, clip: Clip) -> Row:
-    """A stretch ends as the frame after its last begins."""
-    numbers, times = clip.frame_numbers, clip.times
-    if times is None or len(times) < 2 or (np.diff(numbers) <= 0).any():
-        return row
-    frames = {name: row[name] for name in ("first_frame", "last_frame")}
-    start, end = np.interp([row["first_frame"], row["last_frame"] + 1], numbers, times).tolist()
-    if row["last_frame"] == numbers[-1]:
-        end += float(times[-1] - times[-2])
-    return frames | {"start": round(start, 3), "end": round(end, 3)} | dict(row)
+def performance_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
+    """For a clip from ``suited_recording``: a row for each single performance."""
+    for part in suited_timeline(model, clip, threshold, singly=True):
+        yield from (stretch_row(model, (place_of(each, clip), each)) for each in part)
 
 
 def stream_rows(
-    model: Model, frames: Iterable[tuple[int, Array]], delay: int, threshold: float
+    model: Model, live: Live, frames: Iterable[tuple[int, Array, float | None]], fps: float | None, say: Say
 ) -> Iterator[Row]:
-    for _, unbroken in groupby(frames, _PartCounter()):
-        for first, last, stretch in live_labels(model, unbroken, delay, threshold):
-            yield _stretch_row(model, first, last, stretch.label, stretch.confidence)
+    """``fps`` is for frames that have no seconds."""
+
+    def timed() -> Iterator[tuple[int, Array, float | None]]:
+        origin = None
+        for number, joints, seconds in frames:
+            if origin is None:
+                origin = min(number, 1)
+                note_rate(model, say, timed=seconds is not None or bool(fps))
+            yield number, joints, (number - origin) / fps if fps and seconds is None else seconds
+
+    return (stretch_row(model, each) for each in followed(live, timed()))
 
 
-class _PartCounter:
-    """For each of a stream's frames in turn: how many long gaps have come before it."""
-
-    def __init__(self) -> None:
-        self._gaps, self._usual_step = 0, 0.0
-        self._last: int | None = None
-
-    def __call__(self, frame: tuple[int, Array]) -> int:
-        step = 0 if self._last is None else abs(frame[0] - self._last)
-        self._last = frame[0]
-        if step > _LONG_GAP * self._usual_step > 0:
-            self._gaps += 1
-        elif step:
-            self._usual_step = 0.9 * self._usual_step + 0.1 * step if self._usual_step else step
-        return self._gaps
+def stretch_row(model: Model, placed: Placed) -> Row:
+    place, stretch = placed
+    return place | model.verdict(stretch.label, stretch.confidence)
 
 
-def _stretch_row(
-    model: Model, first: int, last: int, label: int | None = None, confidence: float | None = None
-) -> Row:
-    return {"first_frame": first, "last_frame": last} | model.verdict(label, confidence)
+def note_rate(model: Model, say: Say, *, timed: bool) -> None:
+    """Durations and speeds compare only where the rates of both the model and the recording are known."""
+    if model.frame_rate and not timed:
+        say(
+            f"Frames with no times are taken to come at the model's {model.frame_rate:g} a second."
+            " If they do not, give their rate with --fps."
+        )
+    elif timed and not model.frame_rate:
+        say(
+            "The model's training files had no times, so it suits only recordings at their frame rate."
+            " For any other, train it with dataset.fps=RATE."
+        )

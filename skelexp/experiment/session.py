@@ -20,7 +20,15 @@ if TYPE_CHECKING:
 
 
 def task_for(settings: Settings, dataset: Dataset) -> type[Task]:
-    return ActivityTask
+    if not dataset.uncut:
+        return ActivityTask
+    from skelexp.experiment.timelines import ClipsWithTimelines, TimelineTask  # SciPy is slow to import
+
+    if dataset.annotated:
+        return TimelineTask
+    # Timelines take ten times as long as the clips do, so only a run that is good for them pays that.
+    suits = settings.recipe.representation.name == "fusion" and settings.protocol.on(dataset).name != "loso"
+    return ClipsWithTimelines if suits else ActivityTask
 
 
 def _ignore(text: str) -> None:

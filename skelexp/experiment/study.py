@@ -38,10 +38,11 @@ class TrackedStudy:
             recipe=settings.recipe,
             search=settings.search,
             dimensions=settings.dimensions,
-            folds=settings.protocol.folds,
+            select=job.task.select,
             seed=settings.general.seed,
             listener=self.log_trial,
         )
+        self.score = next(iter(job.task.headline.values()))
         self.context = job.task.params()
         self.log: StudyLog | None = None
         self.store_error: TrackingError | None = None
@@ -145,7 +146,7 @@ class TrackedStudy:
         if selection:
             scores = Scores(bench.labels[train], selection.predicted, bench.activities)
             record.params |= recipe_params(selection.recipe)
-            record.metrics = {"cv_accuracy": selection.accuracy, "n_train": len(train)}
+            record.metrics = {self.score: selection.accuracy, "n_train": len(train)}
             record.metrics |= grid_metrics(selection.recipe)
             record.files |= training_files(bench, selection.recipe, train)
             record.files |= confusion_files(scores, bench.dataset, "validation clips")
@@ -173,4 +174,4 @@ class TrackedStudy:
         job.record.params |= self.search_params()
         job.record.params["search.trials"] = max(self.search.trials, len(study.trials[split]))
         job.record.metrics |= {"n_trials": len(every), "n_failed_trials": len(failed)}
-        job.record.files |= study_files(study, split)
+        job.record.files |= study_files(study, split, self.score)

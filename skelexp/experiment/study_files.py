@@ -6,14 +6,14 @@ from skelexp.search.study import Study
 from skelexp.store.record import as_typed
 
 
-def study_files(study: Study, split: str) -> Files:
-    """The pictures are of the search on this split."""
+def study_files(study: Study, split: str, score: str) -> Files:
+    """The pictures are of the search on this split. ``score`` names the metric of its trials."""
     from skelexp.display import search_plots  # Matplotlib waits until the result is on the screen
 
     sound = [trial for _, trial in sorted(study.trials[split].items()) if not trial.error]
     title = titled(f"{study.recipe.representation.name} search", study.bench.dataset)
     files: Files = {
-        "trials.csv": _trials_csv(study),
+        "trials.csv": _trials_csv(study, score),
         "search_history.png": search_plots.history_png(sound, title),
     }
     fixed = study.recipe.settings().get("representation.bins")
@@ -28,8 +28,8 @@ def study_files(study: Study, split: str) -> Files:
     return files
 
 
-def _trials_csv(study: Study) -> bytes:
-    rows: list[list[object]] = [["split", "trial", *study.dimensions, "cv_accuracy", "error"]]
+def _trials_csv(study: Study, score: str) -> bytes:
+    rows: list[list[object]] = [["split", "trial", *study.dimensions, score, "error"]]
     for trials in study.trials.values():
         for trial in trials.values():
             values = [trial.params[key] for key in study.dimensions]

@@ -6,10 +6,13 @@ from typing import Any, ClassVar
 
 from skelexp.display import summary
 from skelexp.evaluation.experiment import Chooser
+from skelexp.evaluation.selection import Selection, select
 from skelexp.evaluation.workbench import Workbench
 from skelexp.experiment.files import Files
 from skelexp.experiment.settings import Settings
+from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model
+from skelexp.skeleton import Indices
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,6 +58,10 @@ class Task:
             "protocol.folds": settings.protocol.folds,
             "seed": settings.general.seed,
         }
+
+    def select(self, recipe: Recipe, train: Indices) -> Selection:
+        """One trial of a search. Its accuracy is the first ``headline`` metric."""
+        return select(self.bench, recipe, train, self.settings.protocol.folds)
 
     def evaluate(self, choose: Chooser | None = None) -> Evaluation:
         """A search or a report passes ``choose``, to take the place of the classifier's own grid."""

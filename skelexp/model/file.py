@@ -18,6 +18,7 @@ from skelexp.classifiers.scaling import Scaler
 from skelexp.code_digest import changed_modules, is_builtin, script_of
 from skelexp.errors import ModelError
 from skelexp.model.confidence import untested_sharpness
+from skelexp.model.detector import Detector
 from skelexp.model.familiarity import Familiarity
 from skelexp.model.integrity import require_consistent
 from skelexp.model.profile import Profile
@@ -55,6 +56,8 @@ def model_bytes(model: Model) -> bytes:
     }
     if model.machine.kernel != recipe.svm.kernel:  # a large set's least squares has a weight for each feature
         header["kernel"] = model.machine.kernel
+    if model.frame_rate:
+        header["frame_rate"] = model.frame_rate
     if model.familiarity:
         header["familiarity"] = asdict(model.familiarity)
     if not is_builtin(kind):
@@ -74,6 +77,8 @@ def model_bytes(model: Model) -> bytes:
     } | {f"state.{name}": array for name, array in model.state.items()}
     if model.orientation is not None:
         arrays["postures"] = model.orientation.known
+    if model.detector:
+        arrays |= {f"detector.{name}": array for name, array in model.detector.arrays().items()}
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
@@ -131,7 +136,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         layout=Layout.from_settings(header["layout"]),
         axes=header["axes"],
         class_names=dict(header["class_names"]),
-        state={name.removeprefix("state."): a for name, a in arrays.items() if name.startswith("state.")},
+        state=_under("state.", arrays),
         scaler=Scaler(recipe.svm.scaling, arrays["shift"], arrays["factor"]),
         machine=replace(machine, kernel=header.get("kernel", machine.kernel)),
         sharpness=header["sharpness"],
@@ -140,9 +145,15 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         profile=Profile(arrays["centres"], arrays["usual"], arrays["spread"]),
         orientation=Orientation(arrays["postures"]) if "postures" in arrays else None,
         familiarity=Familiarity(**header["familiarity"]) if "familiarity" in header else None,
+        frame_rate=header.get("frame_rate"),
+        detector=Detector.from_arrays(detector) if (detector := _under("detector.", arrays)) else None,
         synthetic=header["synthetic"],
         python_labels=header["python_labels"],
     )
+
+
+def _under(prefix: str, arrays: dict[str, Any]) -> dict[str, Any]:
+    return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
 
 def _require_same_code(header: dict[str, Any], path: str | Path) -> None:

@@ -42,6 +42,8 @@ def require_consistent(model: Model) -> None:
         "axes": model.axes in (2, 3),
         "postures": model.orientation is None or model.orientation.is_sound(model.axes),
         "support": rows > 0,
+        "frame_rate": model.frame_rate is None or 0 < model.frame_rate < np.inf,
+        "detector": model.detector is None or set(model.detector.classes.tolist()) <= set(numbers),
         "kernel": model.machine.kernel in ("rbf", "linear"),
         "calibration": model.sharpness >= 0 and model.usual_lead > 0,
         "familiarity": not known or (np.isfinite(known.cut) and 0 < known.spread < np.inf),

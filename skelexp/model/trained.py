@@ -11,6 +11,7 @@ from skelexp.classifiers.machine import Machine
 from skelexp.classifiers.scaling import Scaler
 from skelexp.errors import DataError
 from skelexp.model.confidence import log_probabilities, with_winners_first
+from skelexp.model.detector import Detector
 from skelexp.model.familiarity import Familiarity, Resemblance, shows_no_movement
 from skelexp.model.profile import Profile, plain_cues
 from skelexp.model.recipe import Recipe
@@ -62,6 +63,10 @@ class Model:
     """How the training clips' bodies stand. None in a model of version 0.1.0."""
     familiarity: Familiarity | None = None
     """None where too few clips could be held out, and in a model of version 0.1.0."""
+    frame_rate: float | None = None
+    """At which timelines read a recording. None where the training clips had no times."""
+    detector: Detector | None = None
+    """Only in a model that learned from annotated, uncut recordings."""
     synthetic: bool = False
     python_labels: Sequence[Any] | None = None
     """The labels that ``Recognizer.fit`` was given, in the order of ``class_names``."""

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
 from skelexp.errors import describe
-from skelexp.evaluation.selection import Selection, select
+from skelexp.evaluation.selection import Selection
 from skelexp.evaluation.workbench import Workbench
 from skelexp.model.recipe import Recipe
 from skelexp.progress import track
@@ -22,7 +22,8 @@ class Study:
     recipe: Recipe
     search: Search
     dimensions: Mapping[str, Dimension]
-    folds: int
+    select: Callable[[Recipe, Indices], Selection]
+    """Scores a recipe by validation on some training clips."""
     seed: int
     listener: Listener
     """Hears of each new trial, with its selection unless it failed, and its training clips."""
@@ -42,7 +43,7 @@ class Study:
             if number not in trials:
                 params, selection = sampler.ask(number), None
                 try:
-                    selection = select(self.bench, self.recipe.changed(params), train, self.folds)
+                    selection = self.select(self.recipe.changed(params), train)
                     trials[number] = Trial(
                         split=split, number=number, params=params, accuracy=selection.accuracy
                     )
@@ -53,4 +54,4 @@ class Study:
                 self.listener(trials[number], selection, train)
             sampler.tell(trials[number].params, trials[number].accuracy)
         self.best[split] = best_trial([trials[number] for number in sorted(trials)], self.dimensions)
-        return select(self.bench, self.recipe.changed(dict(self.best[split].params)), train, self.folds)
+        return self.select(self.recipe.changed(dict(self.best[split].params)), train)

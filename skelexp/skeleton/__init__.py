@@ -1,7 +1,7 @@
 """Recordings, clips, joint layouts and cleaning. A clip's array is always (frames, joints, 2 or 3)."""
 
 from skelexp.skeleton.cleaning import Cleaning, Repairs
-from skelexp.skeleton.clip import Array, Clip, Dataset, Indices, natural_order
+from skelexp.skeleton.clip import Array, Clip, Dataset, Indices, Uncut, natural_order
 from skelexp.skeleton.layout import Layout
 from skelexp.skeleton.losses import lost_joints, lost_points, usable_frames
 from skelexp.skeleton.names import joint_key
@@ -16,6 +16,7 @@ __all__ = [
     "Layout",
     "Recording",
     "Repairs",
+    "Uncut",
     "joint_key",
     "lost_joints",
     "lost_points",

@@ -69,6 +69,21 @@ class Clip:
         return hashlib.sha256(np.ascontiguousarray(self.joints, dtype=float).data).hexdigest()
 
 
+@dataclass(frozen=True, eq=False)
+class Uncut:
+    """A whole recording, or a part of one, with the stretches of it that are clips of its data set."""
+
+    whole: Clip
+    clips: Indices
+    """Their places in the data set."""
+    bounds: Indices
+    """(clips, 2): each one's first row, and the row after its last."""
+    kin: int
+    """It trains or tests when this clip does: one of its own or, if it has none, one of its subject's."""
+    pauses: Sequence[int] = ()
+    """Clips of what lies between, where there is a single activity."""
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Dataset:
     name: str
@@ -86,6 +101,10 @@ class Dataset:
     """What the user should know of the reading: clips left out, a subset, the body that was followed."""
     problems: Sequence[str] = ()
     """One message for each file or clip that could not be used. A run refuses a data set that has any."""
+    uncut: Sequence[Uncut] = ()
+    """The recordings that the clips were cut from, where they are known."""
+    annotated: bool = False
+    """Whether the ``uncut`` recordings are the data, so that a run is judged by its timelines."""
 
     @cached_property
     def labels(self) -> Indices:
@@ -107,6 +126,8 @@ class Dataset:
     def fingerprint(self) -> str:
         """Changes with the joints, labels, subjects, split or layout, and not with where the files are."""
         clips = [(c.name, c.label, c.subject, c.is_test, c.joints.shape, c.digest) for c in self.clips]
+        if self.annotated:
+            clips += [(u.whole.name, 0, "", None, u.bounds.shape, u.whole.digest) for u in self.uncut]
         whole = repr((clips, dict(self.class_names), self.layout.settings()))
         return hashlib.sha256(whole.encode()).hexdigest()[:16]
 

@@ -50,6 +50,26 @@ class StoredRun:
         return self.tags.get(SYNTHETIC) == "true"
 
     @property
+    def score(self) -> str:
+        """What it is ranked by: its metrics ``cv_`` and ``test_`` with this ending."""
+        return "segment_f1" if "cv_segment_f1" in self.metrics else "accuracy"
+
+    @property
+    def validation(self) -> float:
+        return self.metrics[f"cv_{self.score}"]
+
+    @property
+    def test(self) -> float:
+        return self.metrics[f"test_{self.score}"]
+
+    @property
+    def by_subject(self) -> list[int]:
+        """For a paired test: each test subject's correct clips, or segment F1 in percent."""
+        if self.score == "accuracy":
+            return [correct for correct, _ in self.result["subjects"].values()]
+        return [round(100 * each["segment_f1"]) for each in self.result["timelines"]["subjects"].values()]
+
+    @property
     def data_and_split(self) -> tuple[str, str]:
         """Scores can be compared only between runs on the same data and split."""
         return self.params["dataset.fingerprint"], self.params["protocol"]
@@ -136,7 +156,7 @@ def _best(runs: list[StoredRun]) -> list[StoredRun]:
     # A score on synthetic data must not pass for a score on recordings.
     runs = [run for run in runs if not run.synthetic] or runs
     rivals = [run for run in runs if run.data_and_split == runs[0].data_and_split]
-    for run in sorted(rivals, key=lambda run: -run.metrics["cv_accuracy"]):
+    for run in sorted(rivals, key=lambda run: -run.validation):
         if run.has(MODEL_FILE):
             return [run]
         announce(f"Passed over run {run.id[:8]}, whose {MODEL_FILE} is missing or changed.")

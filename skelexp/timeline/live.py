@@ -1,59 +1,168 @@
-"""A label for every step of a stream, in constant memory."""
+"""A label for every step of a stream, or each performance in it, in constant memory."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
 
 from skelexp.model.suiting import StreamSuiter
 from skelexp.model.trained import Model
-from skelexp.skeleton import Array
-from skelexp.timeline.segmenter import Segmenter, Stretch
+from skelexp.skeleton import Array, lost_joints
+from skelexp.timeline.pacing import LONG_GAP_SECONDS, LONG_GAP_STEPS, between
+from skelexp.timeline.segmenter import finder_for
+from skelexp.timeline.stretch import Stretch
 from skelexp.timeline.windows import STEP, THRESHOLD
 
 DELAY = 20
 """An activity is known only once most of it has been seen, so without a delay its start goes unlabelled."""
 
+Placed = tuple[dict[str, Any], Stretch]
+"""A stretch with its first and last frame number and, with times, its start and end in seconds."""
 
-Labelled = tuple[int, int, Stretch]
-"""A step's first and last frame number, and its stretch."""
+
+def usual_delay(model: Model) -> int:
+    """A model from annotations also waits for what follows a performance."""
+    if not (detector := model.detector):
+        return DELAY
+    return max(DELAY, round(1.5 * np.median(detector.lengths) * detector.outline.step))
 
 
-class LiveLabeller:
+@dataclass(frozen=True)
+class _Moment:
+    number: int
+    seconds: float | None
+    place: float
+    """Among the frames that the model reads."""
+
+
+class Live:
+    """One person's frames, brought to the model's rate and axes. Nothing is taken to span a long gap."""
+
+    def __init__(self, model: Model, threshold: float, memory: int) -> None:
+        self._model, self._threshold, self._suiter = model, threshold, StreamSuiter(model)
+        # A step of slow frames may stand for many of the model's.
+        self._memory = memory + 2 * STEP + round(STEP * LONG_GAP_SECONDS * (model.frame_rate or 0))
+        self._usual_step = 0.0
+        self._start()
+
+    def _start(self) -> None:
+        self._finder = finder_for(self._model, self._threshold, self._memory)
+        self._moments: deque[_Moment] = deque()
+        self._pending: list[Array] = []
+        self._last: tuple[_Moment, Array] | None = None
+
+    def push(self, number: int, joints: Array, seconds: float | None = None) -> list[Placed]:
+        """Takes a frame of shape (joints, axes), and gives what is now due."""
+        due = self.finish() if self._follows_a_gap(number, seconds) else []
+        place, rate = 0.0, self._model.frame_rate
+        if rate and seconds is not None:
+            joints = np.where(lost_joints(joints)[:, None], np.nan, joints)
+        if self._last and rate and seconds is not None and self._last[0].seconds is not None:
+            earlier, pose = self._last
+            place = earlier.place + (seconds - self._last[0].seconds) * rate
+            for frame in range(self._finder.frames + len(self._pending), int(place + 0.25) + 1):
+                share = (frame - earlier.place) / max(place - earlier.place, 1e-9)
+                self._pending.append(joints if frame > place - 0.25 else between(pose, joints, share))
+        else:
+            place = self._finder.frames + len(self._pending)
+            self._pending.append(joints)
+        self._last = _Moment(number, seconds, place), joints
+        self._moments.append(self._last[0])
+        if whole := len(self._pending) // STEP * STEP:
+            self._finder.push(self._suiter(self._pending[:whole]))
+            del self._pending[:whole]
+            due += self._due(ended=False)
+        return due
+
+    def finish(self) -> list[Placed]:
+        if not self._last:
+            return []
+        if self._pending:
+            self._finder.push(self._suiter(self._pending))
+        self._finder.finish()
+        due = list(self._due(ended=True))
+        self._start()
+        return due
+
+    def _follows_a_gap(self, number: int, seconds: float | None) -> bool:
+        if not self._last:
+            return False
+        last, least = self._last[0], 0.0
+        step: float = abs(number - last.number)
+        if seconds is not None and last.seconds is not None:
+            step, least = seconds - last.seconds, LONG_GAP_SECONDS if self._model.frame_rate else 0
+        longest = max(LONG_GAP_STEPS * self._usual_step, least) or np.inf
+        if not 0 <= step <= longest:
+            return True
+        if step:
+            self._usual_step = 0.9 * self._usual_step + 0.1 * step if self._usual_step else step
+        return False
+
+    def _place(self, first: _Moment, last: _Moment) -> dict[str, Any]:
+        """Once ``last`` and all before it have left ``_moments``."""
+        place = {"first_frame": first.number, "last_frame": last.number}
+        if first.seconds is None or last.seconds is None:
+            return place
+        following = self._moments[0].seconds if self._moments else None
+        end = last.seconds + self._usual_step if following is None else following
+        return place | {"start": round(first.seconds, 3), "end": round(end, 3)}
+
+    def _due(self, *, ended: bool) -> Iterator[Placed]:
+        raise NotImplementedError
+
+
+class LiveLabeller(Live):
     """A step is labelled once ``delay`` more frames have come, as the timeline so far labels it."""
 
-    def __init__(self, model: Model, delay: int = DELAY, threshold: float = THRESHOLD) -> None:
-        self._segmenter = Segmenter(model, threshold, memory=delay + 2 * STEP)
-        self._suiter, self._delay = StreamSuiter(model), delay
-        self._step: list[tuple[int, Array]] = []
-        self._waiting: deque[tuple[int, int, int]] = deque()
+    def __init__(self, model: Model, delay: int | None = None, threshold: float = THRESHOLD) -> None:
+        self._delay = usual_delay(model) if delay is None else delay
+        super().__init__(model, threshold, self._delay)
 
-    def push(self, number: int, joints: Array) -> list[Labelled]:
-        """Takes a frame of shape (joints, axes), and gives the steps that are now due."""
-        self._step.append((number, joints))
-        if len(self._step) < STEP:
-            return []
-        self._end_step()
-        return [self._oldest()] if (len(self._waiting) - 1) * STEP >= self._delay else []
+    def _due(self, *, ended: bool) -> Iterator[Placed]:
+        moments, frames = self._moments, self._finder.frames
+        while moments and (
+            ended or (len(moments) >= STEP and round(moments[STEP - 1].place) + self._delay < frames)
+        ):
+            step = [moments.popleft() for _ in range(min(STEP, len(moments)))]
+            middle = min(round(step[len(step) // 2].place), frames - 1)
+            yield self._place(step[0], step[-1]), self._finder.stretches(since=middle)[0]
 
-    def finish(self) -> list[Labelled]:
-        if self._step:
-            self._end_step()
-        return [self._oldest() for _ in range(len(self._waiting))]
 
-    def _end_step(self) -> None:
-        step, self._step = self._step, []
-        self._waiting.append((step[0][0], step[-1][0], self._segmenter.frames + len(step) // 2))
-        self._segmenter.push(self._suiter([joints for _, joints in step]))
+class LiveCounter(Live):
+    """Each performance, once so much has followed it that it is settled."""
 
-    def _oldest(self) -> Labelled:
-        first, last, middle = self._waiting.popleft()
-        return first, last, self._segmenter.stretches(since=middle)[0]
+    def __init__(self, model: Model, threshold: float = THRESHOLD) -> None:
+        longest = finder_for(model, threshold).longest
+        self._wait = min(longest, 2 * usual_delay(model) + longest // 3)
+        super().__init__(model, threshold, self._wait + 2 * longest)
+
+    def _due(self, *, ended: bool) -> Iterator[Placed]:
+        moments, finder = self._moments, self._finder
+        settled = finder.frames if ended else finder.frames - self._wait
+        while moments and moments[0].place < settled - 2 * finder.longest:
+            moments.popleft()
+        for each in finder.performances(since=round(moments[0].place)) if moments else []:
+            # What lies mostly in a performance that was given already is that one again.
+            if each.end > settled or not moments or each.start + each.end < 2 * moments[0].place:
+                continue
+            passed = []
+            while moments and moments[0].place < each.end - 0.5:
+                passed.append(moments.popleft())
+            if own := [moment for moment in passed if moment.place >= each.start - 0.5]:
+                yield self._place(own[0], own[-1]), each
 
 
 def live_labels(
-    model: Model, frames: Iterable[tuple[int, Array]], delay: int = DELAY, threshold: float = THRESHOLD
-) -> Iterator[Labelled]:
-    """For one person's numbered frames."""
-    labeller = LiveLabeller(model, delay, threshold)
-    for number, joints in frames:
-        yield from labeller.push(number, joints)
-    yield from labeller.finish()
+    model: Model, frames: Iterable[tuple[Any, ...]], delay: int | None = None, threshold: float = THRESHOLD
+) -> Iterator[tuple[int, int, Stretch]]:
+    """Each step's first and last number, and its stretch. A frame is (number, joints[, seconds])."""
+    for place, stretch in followed(LiveLabeller(model, delay, threshold), frames):
+        yield place["first_frame"], place["last_frame"], stretch
+
+
+def followed(live: Live, frames: Iterable[tuple[Any, ...]]) -> Iterator[Placed]:
+    for frame in frames:
+        yield from live.push(*frame)
+    yield from live.finish()

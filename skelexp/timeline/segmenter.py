@@ -2,35 +2,23 @@
 
 from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from skelexp.errors import DataError
 from skelexp.model.suiting import suited_recording
 from skelexp.model.trained import Model
 from skelexp.progress import track
 from skelexp.skeleton import Array, Clip, lost_joints, usable_frames
 from skelexp.skeleton.arrays import as_clips
+from skelexp.skeleton.losses import marked
+from skelexp.timeline.detecting import Detecting
+from skelexp.timeline.pacing import paced
+from skelexp.timeline.stretch import Stretch, in_rows, with_pauses
 from skelexp.timeline.windows import REACH, STEP, THRESHOLD, judge, stride, window_lengths
-
-# Judging windows together is faster. Taking only those that end in so many frames bounds memory.
-_BATCH = 8 * STEP
-
-
-@dataclass(frozen=True)
-class Stretch:
-    """Frames ``start`` to ``end - 1``, counted from 0. Without a label, no known activity fits."""
-
-    start: int
-    end: int
-    label: int | None = None
-    confidence: float | None = None
-
-    @property
-    def length(self) -> int:
-        return self.end - self.start
 
 
 @dataclass(frozen=True)
@@ -44,12 +32,15 @@ class _Chain:
 class Segmenter:
     """``memory`` is how many frames back ``stretches`` will be asked about; by default all."""
 
+    batch = 24 * STEP
+    """Judging windows together is faster. Taking only those that end in so many frames bounds memory."""
+
     def __init__(self, model: Model, threshold: float = THRESHOLD, memory: int | None = None) -> None:
         self._model, self._threshold = model, threshold
         self._lengths = window_lengths(model)
-        self._longest = self._lengths[-1] * STEP
+        self.longest = self._lengths[-1] * STEP
         self._recent = np.empty((0, len(model.layout.joints), model.axes))
-        kept = None if memory is None else (memory + 2 * self._longest) // STEP + 3
+        kept = None if memory is None else (memory + 2 * self.longest) // STEP + 3
         self._chains = deque([_Chain(0.0)], kept)
         self.frames = 0
         # Once it has freed one large block, glibc stops handing each step's memory back to the system,
@@ -59,7 +50,7 @@ class Segmenter:
     def push(self, frames: ArrayLike) -> None:
         """Take frames as they were recorded: whole steps of them, except at the very end."""
         (batch,), _ = as_clips([frames], self._model.layout, self._model.axes)
-        self._recent = np.concatenate([self._recent[-self._longest :], batch.joints])
+        self._recent = np.concatenate([self._recent[-self.longest :], batch.joints])
         total = self.frames + len(batch.joints)
         ends = [*range(self.frames + STEP, total, STEP), total]
         for end, windows in self._windows(ends).items():
@@ -93,25 +84,42 @@ class Segmenter:
     def _chain_at(self, frame: int) -> _Chain:
         return self._chains[_steps(frame) - _steps(self.frames) - 1]
 
-    def stretches(self, since: int = 0) -> list[Stretch]:
-        """The best reading so far of the frames from ``since`` on. Later frames may change it."""
+    def finish(self) -> None:
+        """Nothing waits for later frames."""
+
+    def _cores(self, since: int) -> tuple[list[Stretch], int]:
+        """The chain's windows that may reach past ``since``, and the frame before which none was sought."""
         cores, frame = [], self.frames
         chains = list(self._chains)
-        while frame > max(since - REACH * self._longest - 1, 0):
+        while frame > max(since - REACH * self.longest - 1, 0):
             if core := chains[_steps(frame) - _steps(self.frames) - 1].last:
                 cores.append(core)
                 frame = core.start
             else:
                 frame = (_steps(frame) - 1) * STEP
-        return [each for each in _tiled(cores[::-1], frame, self.frames) if each.end > since]
+        return cores[::-1], frame
+
+    def performances(self, since: int = 0) -> list[Stretch]:
+        """The best reading so far of those that end after ``since``. Later frames may change it."""
+        pieces = _widened(*self._cores(since), self.frames)
+        # Each core comes as its reach before it, and then itself with its reach after it.
+        wholes = (
+            replace(rest, start=before.start)
+            for before, rest in zip(pieces[2::3], pieces[3::3], strict=False)
+        )
+        return [each for each in wholes if each.label is not None and each.end > since]
+
+    def stretches(self, since: int = 0) -> list[Stretch]:
+        """As ``performances``, but with no frame left out, and with equal neighbours joined."""
+        return [each for each in _joined(_widened(*self._cores(since), self.frames)) if each.end > since]
 
 
 def _steps(frames: int) -> int:
     return -(-frames // STEP)
 
 
-def _tiled(cores: list[Stretch], start: int, end: int) -> Iterator[Stretch]:
-    """Widen each core by its reach, fill the gaps with no label, and join equal neighbours."""
+def _widened(cores: list[Stretch], start: int, end: int) -> list[Stretch]:
+    """Widen each core by its reach, and fill the gaps with no label. Some pieces may be empty."""
     pieces = []
     for left, right in pairwise([Stretch(start, start), *cores, Stretch(end, end)]):
         gap = right.start - left.end
@@ -124,21 +132,44 @@ def _tiled(cores: list[Stretch], start: int, end: int) -> Iterator[Stretch]:
             Stretch(left.end + after, right.start - before),
             Stretch(right.start - before, right.start, right.label, right.confidence),
         ]
+    return pieces
+
+
+def _joined(pieces: list[Stretch]) -> Iterator[Stretch]:
     for label, group in groupby((p for p in pieces if p.length), lambda piece: piece.label):
         same = list(group)
         confidence = np.average([piece.confidence or 0 for piece in same], weights=[p.length for p in same])
         yield Stretch(same[0].start, same[-1].end, label, None if label is None else float(confidence))
 
 
-def timeline(model: Model, frames: Array, threshold: float = THRESHOLD) -> list[Stretch]:
-    """Stretches that cover a whole recording of shape (frames, joints, axes)."""
+def finder_for(model: Model, threshold: float, memory: int | None = None) -> Segmenter | Detecting:
+    if model.detector:
+        return Detecting(model, model.detector, threshold, memory)
+    return Segmenter(model, threshold, memory)
+
+
+def timeline(
+    model: Model, frames: Array, threshold: float = THRESHOLD, times: ArrayLike | None = None
+) -> list[Stretch]:
+    """Stretches that cover a whole recording of shape (frames, joints, axes). ``times`` are in seconds."""
     (recording,), _ = as_clips([frames], model.layout, model.axes)
-    return suited_timeline(model, suited_recording(model, recording)[0].joints, threshold)
+    if times is not None:
+        recording = replace(recording, times=np.asarray(times, dtype=float))
+        if np.shape(times) != (len(recording.joints),) or not np.isfinite(times).all():
+            raise DataError(f"times must be one number for each of the {len(recording.joints)} frames")
+    parts = suited_timeline(model, suited_recording(model, recording)[0], threshold)
+    return [each for part in parts for each in part]
 
 
-def suited_timeline(model: Model, frames: Array, threshold: float) -> list[Stretch]:
-    """For frames that are in the model's axes already."""
-    segmenter = Segmenter(model, threshold)
-    for start in track(range(0, len(frames), _BATCH), "timeline"):
-        segmenter.push(frames[start : start + _BATCH])
-    return segmenter.stretches()
+def suited_timeline(
+    model: Model, recording: Clip, threshold: float, *, singly: bool = False
+) -> Iterator[list[Stretch]]:
+    """For each unbroken part of a clip from ``suited_recording``. ``singly`` gives only the performances."""
+    for part in paced(recording, marked(recording, model.layout), model.frame_rate):
+        finder = finder_for(model, threshold)
+        for start in track(range(0, len(part.frames), finder.batch), "timeline"):
+            finder.push(part.frames[start : start + finder.batch])
+        finder.finish()
+        found = in_rows(finder.performances() if singly else finder.stretches(), part)
+        labelled = [each for each in found if each.label is not None]
+        yield labelled if singly else with_pauses(labelled, part.rows.start, part.rows.stop)

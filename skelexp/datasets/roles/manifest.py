@@ -67,7 +67,7 @@ def read_manifest(
     files = sorted(named_for("clip", keys), key=lambda key: not key.startswith(("file", "path")))
     columns = {key: column for column, key in enumerate(keys) if key and key not in (*FACTS, *files)}
     columns |= {role: roles[role] for role in FACTS if role in roles}
-    index, listed = _Index(names), dict[str, Facts]()
+    index, listed = NameIndex(names), dict[str, Facts]()
     for line, cells in enumerate(rows, top + 1):
         cells = [*map(tidy, cells), *[""] * (len(header) - len(cells))]
         if not any(cells):
@@ -89,7 +89,7 @@ def read_manifest(
     return listed
 
 
-class _Index:
+class NameIndex:
     def __init__(self, names: Sequence[str]) -> None:
         self._whole = {name: [name] for name in names}
         self._ends: dict[str, list[str]] = {}

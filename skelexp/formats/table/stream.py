@@ -61,14 +61,17 @@ class Stream:
         """Whether the last line was left out as unfinished."""
 
     def __iter__(self) -> Iterator[tuple[int, Array]]:
-        """The number and joints of each frame, for one body: the first, or the nearest to it."""
+        return ((number, joints) for number, joints, _ in self.timed())
+
+    def timed(self) -> Iterator[tuple[int, Array, float | None]]:
+        """The number, joints and seconds of each frame, for one body: the first, or the nearest to it."""
         last, track, absent = np.full((len(self._layout.joints), self._axes), np.nan), None, 0
         for frame in self.frames():
             if track and track not in frame.tracks and len(frame.bodies) and absent < _LONGEST_ABSENCE:
                 nearest = min(_distance(body, last) for body in frame.bodies)
                 if nearest > _size(last) / 2:  # somebody else, and no new id for the same body
                     absent += 1
-                    yield frame.number, np.full_like(last, np.nan)
+                    yield frame.number, np.full_like(last, np.nan), frame.seconds
                     continue
             if track and track in frame.tracks:
                 place = frame.tracks.index(track)
@@ -79,7 +82,7 @@ class Stream:
                     else int(np.argmin([_distance(b, last) for b in frame.bodies]))
                 )
             last, track, absent = frame.bodies[place], frame.tracks[place], 0
-            yield frame.number, last
+            yield frame.number, last, frame.seconds
 
     def frames(self) -> Iterator[Frame]:
         """Each frame with its time and all its bodies."""

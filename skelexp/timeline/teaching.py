@@ -1,0 +1,264 @@
+"""Fitting a detector to annotated recordings, and trying it on others."""
+
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import product
+from typing import Any, TypeVar
+
+import numpy as np
+
+from skelexp.classifiers.ridge import KernelRidge
+from skelexp.classifiers.scaling import LEARNED
+from skelexp.errors import DataError
+from skelexp.evaluation.examples import BenchExamples
+from skelexp.evaluation.fitting import frame_rate
+from skelexp.evaluation.workbench import Workbench, blocks, evenly, feature_key
+from skelexp.model.detector import Detector, Overlaps, compact
+from skelexp.model.outline import Outline, step_poses
+from skelexp.model.recipe import Recipe
+from skelexp.progress import track
+from skelexp.representations.fusion.body import Body
+from skelexp.skeleton import Array, Indices, Uncut
+from skelexp.timeline.candidates import (
+    Candidates,
+    mostly_seen,
+    performances,
+    promising,
+    tried_windows,
+    window_clips,
+)
+from skelexp.timeline.lessons import Lesson, annotated, lessons_of
+from skelexp.timeline.scoring import Tally
+from skelexp.timeline.stretch import Stretch, in_rows
+
+Scored = tuple[Lesson, Indices, Array, Array]
+"""Promising windows, with their scores by outline and by features."""
+Value = TypeVar("Value")
+
+_FASTEST = 30  # frames a second; faster recordings are thinned
+_STEPS = 6  # in a short performance
+_LENGTH_RATIO, _MOST_LENGTHS = 1.3, 14
+_MOST_BY_OUTLINE, _MOST_BY_FEATURES = 2400, 1600  # training windows
+_GAMMA, _RIDGE = 0.5, 0.04  # gamma is for a mean squared distance of 1
+_CUTS, _REACHES = np.arange(0.18, 0.6, 0.04), (0, 0.06)
+_TRUSTS = (0.6, 0.25)  # the second is for a representation that knows less than the outline
+_USUAL_CUT = 0.34
+_MOST_VALIDATED = 250  # annotations: enough to choose a cut
+
+
+@dataclass(frozen=True)
+class Taught:
+    detector: Detector
+    rate: float | None
+    validation: Tally
+
+
+class Teacher:
+    """For one recipe and one set of training clips. The other recordings are only ever labelled."""
+
+    def __init__(self, bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> None:
+        self._bench, self._recipe, self._train, self._dataset = bench, recipe, train, bench.dataset
+        self._folds, self._body = bench.folds(train, most_folds), Body(bench.dataset.layout)
+        rate = frame_rate([self._dataset.clips[index] for index in train])
+        self._rate = rate and min(rate, _FASTEST)
+        self._lessons = [
+            (uncut, each) for uncut in self.recordings(train) for each in self._lessons_of(uncut)
+        ]
+        self._classes = np.unique(np.concatenate([each.labels for _, each in self._lessons]))
+        lengths = np.concatenate([np.diff(each.bounds)[:, 0] for _, each in self._lessons])
+        self._step = max(round(np.percentile(lengths, 25) / _STEPS), 1)
+        shortest, longest = np.percentile(lengths, [2, 98]) * [0.9, 1.15] / self._step
+        count = min(round(np.log(longest / shortest) / np.log(_LENGTH_RATIO)) + 1, _MOST_LENGTHS)
+        self._lengths = np.unique(np.geomspace(shortest, longest, max(count, 3)).round().clip(min=2)).astype(
+            np.intp
+        )
+
+    def recordings(self, clips: Indices) -> list[Uncut]:
+        chosen = set(clips.tolist())
+        return [uncut for uncut in self._dataset.uncut if uncut.kin in chosen]
+
+    @cached_property
+    def taught(self) -> Taught:
+        """With the cut and reach that do best on the folds' held-out recordings."""
+        detector = self._draft
+        held_out = [
+            (uncut, n) for n, fold in enumerate(self._folds, 1) for uncut in self.recordings(fold.test)
+        ]
+        share = min(_MOST_VALIDATED / len(self._train), 1)
+        held_out = [
+            held_out[index] for index in evenly(np.arange(len(held_out)), round(share * len(held_out)) + 1)
+        ]
+        scored = [
+            (uncut, self._candidates(uncut, fit)) for uncut, fit in track(held_out, "validating timelines")
+        ]
+        tried = []
+        for trust, reach in product(_TRUSTS, _REACHES):
+            drafts = [replace(detector, cut=float(cut), trust=trust, reach=reach) for cut in _CUTS]
+            tallies = [sum((self._tally(*each, draft) for each in scored), Tally()) for draft in drafts]
+            tried += zip(_merits(tallies), drafts, tallies, strict=True)
+        _, detector, tally = max(tried, key=lambda each: each[0])
+        return Taught(detector, self._rate, tally)
+
+    def found(self, uncut: Uncut) -> list[Stretch]:
+        """The performances in a recording that did not train, in its own rows."""
+        return self._found(self._candidates(uncut, 0), self.taught.detector)
+
+    def _tally(self, uncut: Uncut, scored: Sequence[Scored], detector: Detector) -> Tally:
+        return Tally.of(
+            annotated(uncut, self._dataset), self._found(scored, detector), len(uncut.whole.joints)
+        )
+
+    @staticmethod
+    def _found(scored: Sequence[Scored], detector: Detector) -> list[Stretch]:
+        found = []
+        for lesson, windows, by_outline, by_features in scored:
+            candidates = Candidates.blended(windows, by_outline, by_features, detector.trust)
+            found += in_rows(
+                performances(candidates, detector, detector.cut, len(lesson.frames)), lesson.part
+            )
+        return found
+
+    def _candidates(self, uncut: Uncut, fit: int) -> list[Scored]:
+        """By the fit on all training recordings, which is number 0, or by that of a fold."""
+        scored = []
+        for lesson in self._lessons_of(uncut):
+            windows, by_outline = self._kept(
+                "promising", (lesson, fit), partial(self._promising, lesson, fit)
+            )
+            by_features = (
+                self._by_features[fit](self._vectors(lesson, windows)) if len(windows) else by_outline
+            )
+            scored.append((lesson, windows, by_outline, by_features))
+        return scored
+
+    def _promising(self, lesson: Lesson, fit: int) -> tuple[Indices, Array]:
+        steps = len(lesson.frames) // self._step
+        windows = tried_windows(self._lengths, range(1, steps + 1), last=steps)
+        windows = windows[mostly_seen(windows * self._step, lesson.usable)]
+        if not len(windows):
+            return windows, np.empty((0, len(self._classes)))
+        outlines, regression = self._step_outlines(lesson), self._by_outline[fit]
+        scores = np.concatenate([regression(Outline.of_windows(outlines, some)) for some in blocks(windows)])
+        rows = promising(windows, scores)
+        return windows[rows] * self._step, scores[rows]
+
+    @cached_property
+    def _draft(self) -> Detector:
+        bounds = [each.bounds for _, each in self._lessons]
+        gaps = np.concatenate([each[1:, 0] - each[:-1, 1] for each in bounds])
+        touching = len(gaps) and np.mean(gaps < self._step) > 0.4
+        return Detector(
+            classes=self._classes,
+            lengths=self._lengths,
+            outline=self._outline,
+            by_outline=self._by_outline[0],
+            by_features=self._by_features[0],
+            trust=_TRUSTS[0],
+            cut=_USUAL_CUT,
+            reach=0,
+            closing=0.5 if touching else 0.1,
+        )
+
+    @cached_property
+    def _outline(self) -> Outline:
+        frames = [each.frames[each.usable > 0] for _, each in self._lessons]
+        return self._kept("outline", (), lambda: Outline.fit(frames, self._body, self._step))
+
+    def _step_outlines(self, lesson: Lesson) -> Array:
+        poses = step_poses(lesson.frames, self._step)
+        before = np.concatenate([poses[:1], poses[:-1]])
+        rows = blocks(np.arange(len(poses)))
+        return np.concatenate(
+            [self._outline.of_steps(poses[some], before[some], self._body) for some in rows]
+        )
+
+    @cached_property
+    def _by_outline(self) -> list[Overlaps]:
+        def fits() -> list[Overlaps]:
+            examples = list(self._examples(_MOST_BY_OUTLINE))
+            vectors = [
+                Outline.of_windows(self._step_outlines(each), w / self._step) for _, each, w in examples
+            ]
+            return self._fits(examples, np.concatenate(vectors).astype(np.float16))
+
+        return self._kept("by outline", (), fits)
+
+    @cached_property
+    def _by_features(self) -> list[Overlaps]:
+        examples = list(self._examples(_MOST_BY_FEATURES))
+        vectors = [
+            self._vectors(each, windows) for _, each, windows in track(examples, "learning boundaries")
+        ]
+        return self._fits(examples, np.concatenate(vectors))
+
+    def _examples(self, most: int) -> Iterator[tuple[Uncut, Lesson, Indices]]:
+        lessons = [(uncut, each) for uncut, each in self._lessons if len(each.frames) >= self._step]
+        ranks = np.sort(np.concatenate([each.examples[1] for _, each in lessons]))
+        if len(ranks) < 4:
+            raise DataError("the annotated stretches are too short to learn from: most have a frame or two")
+        # Many annotations get more room, so that each still has some windows beside its own.
+        most = int(np.clip(6 * len(self._train), most, 5000))
+        highest = ranks[min(most, len(ranks)) - 1]
+        for uncut, lesson in lessons:
+            windows, own_ranks = lesson.examples
+            if (chosen := own_ranks <= highest).any():
+                yield uncut, lesson, windows[chosen]
+
+    def _fits(self, examples: Sequence[tuple[Uncut, Lesson, Indices]], support: Array) -> list[Overlaps]:
+        """On all these windows, and then on those of each fold's training recordings."""
+        targets = np.concatenate([each.targets(windows, self._classes) for _, each, windows in examples])
+        kin = np.concatenate([np.full(len(windows), uncut.kin) for uncut, _, windows in examples])
+        vectors = support.astype(np.float32)
+        gamma = _GAMMA / (2 * float(vectors.var(axis=0).sum()) or 1)
+        solver = KernelRidge(vectors, landmarks=len(vectors))
+        fits: list[Overlaps] = []
+        for clips in (self._train, *(fold.train for fold in self._folds)):
+            coefficients, intercepts = np.zeros_like(targets, np.float32), np.zeros(len(self._classes))
+            if len(rows := np.flatnonzero(np.isin(kin, clips))):
+                fitted = solver.fit(targets, gamma, _RIDGE, rows)
+                coefficients[rows], intercepts = fitted.coefficients, fitted.intercepts
+            fits.append(
+                fits[0].with_solution(coefficients, intercepts)
+                if fits
+                else Overlaps(support, gamma, coefficients, intercepts)
+            )
+        return fits
+
+    def _vectors(self, lesson: Lesson, windows: Indices) -> Array:
+        """Every round and fold that tries a window shares its vector, unless the features are learned."""
+        bench, recipe = self._bench, self._recipe
+        state, scaler = bench.state(recipe, self._train), BenchExamples(bench, recipe).scaler(self._train)
+        learned = self._train.tobytes() if state or recipe.svm.scaling in LEARNED else b""
+        key = feature_key(recipe), recipe.svm.scaling, learned
+        known: dict[Hashable, Array] = bench.cache.newest("window vectors", key, dict)
+        keys = [(lesson, start, end) for start, end in windows.tolist()]
+        for rows in blocks(np.flatnonzero([each not in known for each in keys]), 96):
+            clips = window_clips(lesson.frames, windows[rows], self._rate)
+            cleaned = [recipe.cleaning.apply(clip, self._dataset.layout)[0] for clip in clips]
+            signals = recipe.representation.signals_of(cleaned, self._dataset.layout)
+            vectors = compact(scaler(np.asarray(recipe.representation.vectors(signals, state))))
+            known.update(zip((keys[row] for row in rows), np.nan_to_num(vectors), strict=True))
+        return np.stack([known[each] for each in keys])
+
+    def _lessons_of(self, uncut: Uncut) -> list[Lesson]:
+        known: dict[Uncut, list[Lesson]] = self._bench.cache.newest("lessons", self._rate, dict)
+        if uncut not in known:
+            known[uncut] = lessons_of(uncut, self._dataset, self._rate)
+        return known[uncut]
+
+    def _kept(self, kind: str, key: Hashable, make: Callable[[], Value]) -> Value:
+        """What owes nothing to the recipe serves every trial of a search on these training clips."""
+        known: dict[Hashable, Any] = self._bench.cache.newest(
+            "outlines", (self._train.tobytes(), len(self._folds)), dict
+        )
+        if (kind, key) not in known:
+            known[kind, key] = make()
+        return known[kind, key]
+
+
+def _merits(tallies: Sequence[Tally]) -> Array:
+    """For each cut. Its neighbours count too, and the usual cut wins a tie, since validation is noisy."""
+    merits = np.array([each.f1() + 0.6 * each.frame_accuracy - 0.3 * each.false_labels for each in tallies])
+    smoothed = np.convolve(np.pad(merits, 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
+    return smoothed - 0.05 * np.abs(_CUTS - _USUAL_CUT)
