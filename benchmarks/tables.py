@@ -91,7 +91,7 @@ CASES = {
         lambda n, path: np.savez_compressed(path, x=points(n), y=np.arange(n) % 7),
         load_archive,
     ),
-    "one.npy": (1000, lambda n, path: np.save(path, points(n).reshape(-1, 20, 3)), np.load),
+    "one.npy": (1500, lambda n, path: np.save(path, points(n).reshape(-1, 20, 3)), np.load),
 }
 
 

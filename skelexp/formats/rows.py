@@ -17,7 +17,7 @@ from skelexp.skeleton import Array
 
 # How spreadsheets, R and the Microsoft C library write a value that is not there.
 _NO_VALUE = re.compile(r"|-+|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan|inf)0*", re.IGNORECASE)
-_MOST_FOR_JSON = 100_000
+_MOST_FOR_JSON = 500_000  # numbers, each of which is a Python object for a moment
 """Lines. It makes an object of each number, which a large file has no room for."""
 _COMMENT = re.compile(r"```|#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #VALUE!
 
@@ -98,7 +98,7 @@ def read_rows(path: Path, width: int, form: str) -> Rows:
 
 def _plain_rows(lines: list[str], width: int) -> Array:
     """Of numbers with blanks between them; anything else is a ValueError."""
-    if len(lines) < _MOST_FOR_JSON:
+    if len(lines) * width < _MOST_FOR_JSON:
         # Reading is a third of a course run, and orjson reads digits three times as fast as NumPy.
         text = " _ ".join(lines).encode() + b" _"
         if not text.translate(None, b"0123456789.- _") and b"-0 " not in text:  # JSON has no whole -0

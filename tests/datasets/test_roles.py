@@ -251,6 +251,7 @@ def test_one_person_in_two_spellings(tmp_path, clips, spellings, in_column):
         ("{S}", {"label": "{L}", "clip": "{N}"}, False),
         ("{N}", {"label": "person", "action": "{L}", "person": "{s}"}, False),
         ("all", {"clip": "{L}_{S}_{T}"}, False),
+        ("all", {"clip": "P{T}_{L}_{N}", "subject": "{S}"}, False),
         ("all", {"label": "{L}", "subject": "{S}", "trial": "{T}"}, False),
     ],
 )

@@ -168,6 +168,8 @@ class Decision:
         labels = self.claims["label"].keys if "label" in self.claims else [""] * len(self._recordings)
         if given and not given.setting and all(given.values):
             return given
+        if given and paths and paths.of_one_file:
+            paths = None
         candidates = paths.subject_candidates(labels, label) if paths else []
         if given and (not paths or not candidates or all(given.values)):
             if not paths or not candidates:

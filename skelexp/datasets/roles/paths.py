@@ -36,6 +36,8 @@ class Paths:
         self._levels = levels_of(paths)
         self.fields = fields_of(self._levels)
         self._known_subject: Field | None = None
+        self.of_one_file = len({each.source for each in recordings}) == 1
+        """Whether they are only the names of one file's clips."""
 
     def setting(self, **roles: Field | None) -> str:
         pattern = pattern_for(self._levels, roles)

@@ -33,7 +33,10 @@ def with_one_spelling(
     for role, spelt in (("subject", spellings), ("label", label_spellings)):
         if merged := [f"{odd!r} as {usual!r}" for odd, usual in spelt.items() if odd != usual]:
             notes.append(f"Read the {role} {some(merged)}.")
-    if not joint_subjects and (shared := _sharing_people(list(members))):
+    if pairs := [name for name, people in members.items() if len(people) > 1]:
+        example = f"{min(pairs)} is {' and '.join(members[min(pairs)])}"
+        notes.append(f"Subjects are several people, as {example}. None of them trains while they are tested.")
+    elif shared := _sharing_people(list(members)):
         notes.append(
             f"If {shared[0]} and {shared[1]} are pairs that share a person, dataset.joint_subjects=true keeps"
             " each person on one side."

@@ -27,7 +27,9 @@ def sheets_as_text(path: Path) -> dict[str, str]:
                 workbook = CalamineWorkbook.from_filelike(file)
             for name in workbook.sheet_names:
                 text = io.StringIO()
-                rows = workbook.get_sheet_by_name(name).to_python(skip_empty_area=False)
+                rows = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(
+                    skip_empty_area=False
+                )
                 csv.writer(text, lineterminator="\n").writerows(rows)
                 sheets[name] = text.getvalue()
         except Exception as error:  # zipfile and calamine raise many kinds for a damaged file
