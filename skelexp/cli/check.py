@@ -41,7 +41,7 @@ def main(argv: list[str]) -> int:
             problems.append(str(error))
 
     parts = [lines(inventory.overview(dataset))]
-    if dataset.clips:
+    if dataset.class_names:
         parts.append(inventory.census(dataset))
     if tracking := tracking_report(dataset):
         parts.append(tracking)
@@ -52,7 +52,8 @@ def main(argv: list[str]) -> int:
     )
     print("\n\n".join(parts), flush=True)
     if arguments.export:
-        if dataset.problems or not dataset.clips:
+        only_unlabelled = not dataset.class_names and len(dataset.problems) == 1
+        if (dataset.problems and not only_unlabelled) or not dataset.clips:
             raise DataError(
                 f"{arguments.export} was not written, since it would lack the clips that cannot be read"
             )

@@ -45,6 +45,9 @@ def labelled_dataset(
     numbers, class_names = number_labels([each.facts for each in recordings])
     sides = _sides([each.facts.get("split", "") for each in recordings], reading.notes)
     given = {role for role in ("subject", "split") if any(each.facts.get(role) for each in recordings)}
+    if for_training and not numbers:  # one problem, and the clips can still be counted, drawn and exported
+        reading.problems.append(f"{_place(recordings[0])}: {_lacking(recordings[0], 'label')}")
+        for_training = False
     for recording in recordings:
         facts = recording.facts
         try:
@@ -52,8 +55,7 @@ def labelled_dataset(
                 _require_facts(recording, {"label", *given}, sides)
             clip = reading.chosen_people(joints.suited(recording))
         except DataError as error:
-            line = f", line {recording.first_line}" if recording.first_line else ""
-            reading.problems.append(f"{recording.source}{line}: {error}")
+            reading.problems.append(f"{_place(recording)}: {error}")
             continue
         reading.clips.append(
             dataclasses.replace(
@@ -155,14 +157,21 @@ def _sides(splits: Sequence[str], notes: list[str]) -> dict[str, bool]:
     return {word: side == tested for word, side in named.items()}
 
 
+def _place(recording: Recording) -> str:
+    return f"{recording.source}, line {recording.first_line}" if recording.first_line else recording.source
+
+
+def _lacking(recording: Recording, role: str) -> str:
+    return (
+        f"clip {recording.name} has no {role}. Give it in a {role} column, in a manifest, or in the path with"
+        " dataset.pattern"
+    )
+
+
 def _require_facts(recording: Recording, roles: set[str], sides: Mapping[str, bool]) -> None:
     for role in sorted(roles):
         if not recording.facts.get(role):
-            raise DataError(
-                f"clip {recording.name} has no {role}. Give it in a {role} column, in a manifest,"
-                " or in the path"
-                " with dataset.pattern"
-            )
+            raise DataError(_lacking(recording, role))
     if "split" in roles and (word := recording.facts["split"]) not in sides:
         raise DataError(
             f"the split must be train or test, not {word!r}. For folds, name the column fold and add"

@@ -38,8 +38,8 @@ def _as_recording(clip: Clip, dataset: Dataset) -> Recording:
         facts={
             **clip.facts,
             "subject": clip.subject or "",
-            "label": str(clip.label),
-            "label_name": dataset.class_names[clip.label],
+            "label": str(clip.label or ""),
+            "label_name": dataset.class_names.get(clip.label, ""),
             "split": {None: "", False: "train", True: "test"}[clip.is_test],
         },
     )

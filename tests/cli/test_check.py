@@ -53,3 +53,10 @@ def test_a_name_that_the_terminal_cannot_show_is_escaped(project):
         assert r"caf\xe9" in project.run(
             *command, "dataset=csv", "dataset.path=mine.csv", env=ascii_only, process=True
         )
+
+
+def test_files_without_labels_are_described_and_exported(project):
+    (project.folder / "mine.csv").write_text("a_x,a_y,b_x,b_y\n1,2,3,4\n1,2,3,5\n")
+    done = project.attempt("check", "dataset.path=mine.csv", "--export", "mine.parquet")
+    assert done.returncode == 1 and "2 joints in 2D" in done.stdout and "mine has no label" in done.stdout
+    assert "2 joints in 2D" in project.attempt("check", "dataset.path=mine.parquet").stdout
