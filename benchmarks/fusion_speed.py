@@ -45,9 +45,9 @@ def milliseconds_a_clip(together):
     return 1000 * min(timeit.repeat(features, timer=time.process_time, number=1, repeat=3)) / len(clips)
 
 
-def whole_command(environment):
+def whole_command(environment, representation="fusion"):
     """Processor seconds and megabytes on disk, in an empty folder."""
-    command = [*SKELEXP, "dataset=msr_action3d", "representation=fusion", "protocol=loso"]
+    command = [*SKELEXP, "dataset=msr_action3d", f"representation={representation}", "protocol=loso"]
     with tempfile.TemporaryDirectory() as folder:
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         subprocess.run(command, cwd=folder, env=environment, check=True, capture_output=True)

@@ -155,5 +155,5 @@ def _compact(support: Array, gamma: float) -> Array:
     """Every clip is a support vector, so half precision halves the model, where the kernel cannot tell."""
     if support.dtype != np.float32 or np.abs(support).max() > np.finfo(np.float16).max:
         return support
-    halved = support.astype(np.float16)
+    halved: Any = support.astype(np.float16)
     return halved if gamma * squared_norms(support - halved).max() < 1e-6 else support

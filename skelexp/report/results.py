@@ -127,7 +127,7 @@ def grid_edge(entry: Entry) -> str:
     """Empty, unless the best point has the least or the greatest value that was tried of some setting."""
     edges = []
     for name, values in entry.searched.items():
-        if entry.chosen[name] in (values[0], values[-1]):
+        if len(values) > 2 and entry.chosen[name] in (values[0], values[-1]):  # of two, each is an edge
             edges.append(f"the {'smallest' if entry.chosen[name] == values[0] else 'largest'} {symbol(name)}")
     if not edges:
         return ""
