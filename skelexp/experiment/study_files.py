@@ -22,7 +22,7 @@ def study_files(study: Study, split: str, score: str) -> Files:
         files["accuracy_vs_bins.png"] = search_plots.bins_png(sound, bins, title)
     # The chosen trial's own grid is a single cell along each axis that was searched.
     classifier = study.recipe.svm
-    searched = [key for key in map(classifier.key, classifier.axes) if key in study.dimensions]
+    searched = [key for key in map(classifier.key, classifier.tuned) if key in study.dimensions]
     if keys := [key for key in searched if all(trial.params[key] != "auto" for trial in sound)]:
         files["grid.png"] = search_plots.trials_png(sound, study.best[split], keys, title)
     return files

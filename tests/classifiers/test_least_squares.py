@@ -117,3 +117,9 @@ def test_a_large_set_in_blocks_gives_what_a_small_one_does(demo, monkeypatch):
     in_blocks = evaluate(Workbench(demo), recipe, Protocol())
     assert model_bytes(in_blocks.model) == model_bytes(whole.model)
     assert in_blocks.repairs == whole.repairs
+
+
+def test_a_search_with_least_squares_runs_to_its_end(project):
+    output = project.run("-m", "search=optuna", "search.trials=2", "representation=rad", "svm=least_squares")
+    assert "least squares, ridge=" in output
+    assert all("log2_ridge" in run.data.metrics for run in project.runs())
