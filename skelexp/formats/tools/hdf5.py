@@ -25,7 +25,9 @@ def open_hdf5(path: Path, form: str) -> Iterator[Any]:
     try:
         import h5py
     except ImportError:
-        raise DataError(f"{path}: reading HDF5 needs an extra: pip install 'skelexp[hdf5]'") from None
+        raise DataError(
+            f'{path}: reading HDF5 needs an extra. In the project folder, run: pip install ".[hdf5]"'
+        ) from None
     with reading(path, MAX_HDF5_MB), path.open("rb"):
         pass
     try:
