@@ -288,13 +288,13 @@ def test_no_table_is_cut_off_on_a_phone(reported, tmp_path):
 
 
 def test_a_result_under_the_pass_mark_or_on_the_grids_edge_is_said(project):
-    hopeless = ["representation=rad", "svm.log2_C=[1,3,2]", "svm.gamma=1e9", "--bins", "4"]
+    hopeless = ["representation=rad", "svm.C=8", "svm.log2_gamma=[4,24,10]", "--bins", "4"]
     output = project.run("report", "--course", "573", *hopeless, env=NO_LATEX)
     for text in (output, html.unescape(page_of(project.folder / "report"))):
         assert re.search(
             r"RAD does not pass: its test accuracy of [\d.]+% is under the course's pass mark of 60%", text
         )
-        assert re.search("lies on the grid's edge, at the (smallest|largest) C tried", text)
+        assert "lies on the grid's edge, at the smallest \N{GREEK SMALL LETTER GAMMA} tried" in text
     assert "also asks for hjpd, hod" in output
 
 
