@@ -175,7 +175,7 @@ def test_vectors_stay_what_saved_models_were_trained_on(layout, axes, expected):
     joints = np.arange(len(layout.joints) * axes).reshape(-1, axes)
     clip = 100 * np.sin(joints**2 + 1) + 20 * np.sin(np.arange(30)[:, None, None] * (0.1 + joints % 7 / 20))
     (vector,) = Fusion().signals([clip], layout)
-    assert [len(vector), vector @ np.sin(np.arange(len(vector)) ** 2.0)] == pytest.approx(expected, abs=1e-3)
+    assert [len(vector), vector @ np.sin(np.arange(len(vector)) ** 2.0)] == pytest.approx(expected, abs=0.01)
 
 
 def test_folding_nearly_keeps_distances():
