@@ -64,7 +64,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("-o", "--output", type=Path, metavar="FOLDER", help="gets a table for each video, in like folders")
     add("--format", choices=["csv", "parquet"], default="csv")
     add("--force", action="store_true", help="replace tables that differ")
-    add("--rate", type=between(2.0, 1000.0), help="frames a second to estimate poses in (default: 7.5)")
+    add("--rate", type=between(2.0, 1000.0), help="frames a second to estimate poses in (default: 6)")
     add("--people", type=between(1, 50), metavar="N", help="the most to follow at once (default: 6)")
     add("--jobs", type=between(1, 1000), default=2, metavar="N", help="for a launcher to start (default: 2)")
     return parser.parse_intermixed_args(argv)

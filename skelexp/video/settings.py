@@ -19,7 +19,7 @@ BLAZEPOSE = "skelexp.video.blazepose.BlazePose"
 class PoseSettings(Options):
     group = "pose"
 
-    rate: Annotated[float, Between(2, 1000)] = 7.5
+    rate: Annotated[float, Between(2, 1000)] = 6.0
     """Frames a second in which poses are estimated; twice as many while somebody moves fast."""
     people: Annotated[int, Between(1, 50)] = 6
     """The most people that are followed at once."""

@@ -127,7 +127,7 @@ class Watcher:
         return any(each.is_like(pose.square, slack=2) for each in self._estimator.find(picture, tile))
 
     def _search_for_more(self, picture: Picture, look: Look) -> None:
-        searches = 1
+        searches, is_first = 1, self._search is None
         if self._search is None:
             self._search, searches = Search(picture.size), _FIRST_SEARCHES
         self._search.notice(look.time, look.motion, [each.pose for each in look.sightings])
@@ -136,6 +136,10 @@ class Watcher:
             if tile is None:
                 return
             searches -= 1
+            if is_first and any(
+                math.dist(tile[:2], s.pose.square[:2]) < tile.side / 4 for s in look.sightings
+            ):
+                continue  # it would show somebody who has just been found, and its neighbours cover the rest
             for square in self._candidates(picture, tile, look):
                 pose = self._confirmed(picture, square, _LIKELY)
                 if pose and self._add(picture, pose, look):
