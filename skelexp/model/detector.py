@@ -63,6 +63,10 @@ class Detector:
     """The overlap that a performance must pass, as validation chose it."""
     reach: float
     """How far a performance is widened on each side, as a share of its length. Validation chose it too."""
+    surprises: Array
+    """(activities, activities), from 0 to 1: how unusual it is in training that one follows the other."""
+    habit: float
+    """What a surprise of 1 costs. Validation makes it 0 where the order tells nothing."""
     closing: float
     """A gap between two performances is closed up to this share of the shorter one's length."""
 
@@ -99,6 +103,7 @@ class Detector:
                 for each in (self.by_outline, self.by_features)
             )
             and self.by_outline.support.shape[1] == outline.width
+            and self.surprises.shape == (count, count)
             and outline.mean.shape == outline.projection.shape[:1]
             and isinstance(outline.step, int)
             and lengths.dtype.kind == "i"

@@ -15,6 +15,9 @@ BLOCK = 3
 PROMISING = 0.16
 """The least overlap, by its outline, for that."""
 
+_RIVAL = 0.6  # of a window's best score: with less, no usual order can make it another activity
+_POWER = 0.5
+_CLEAR, _FADING = 0.75, 0.3
 _SHARED = 0.15  # of its length, a window may overlap the one before it in a chain
 _SOFTNESS = 0.08  # a window that scores so much less has 1/e of the say in where a performance ends
 
@@ -97,14 +100,14 @@ def performances(candidates: Candidates, detector: Detector, cut: float, frames:
     """The best chain of windows that pass the cut. Windows like a chosen one have a say in its ends."""
     windows, scores = candidates.windows, candidates.scores
     bounds, answers = [], []
-    for row in _best_chain(windows, scores.max(axis=1) - cut):
-        column, (start, end) = scores[row].argmax(), windows[row]
+    for row, column in _best_chain(windows, scores, detector, cut):
+        start, end = windows[row]
         near = slice(*np.searchsorted(windows[:, 1], [start, end + 2 * (end - start)]))
         alike = overlaps(windows[row, None], windows[near])[0] > 0.4
         weights = alike * np.exp((scores[near, column] - scores[row, column]).clip(max=0) / _SOFTNESS)
         start, end = weights @ windows[near] / weights.sum()
         bounds.append([start - detector.reach * (end - start), end + detector.reach * (end - start)])
-        answers.append((int(detector.classes[column]), _confidence(scores[row])))
+        answers.append((int(detector.classes[column]), _confidence(scores[row], column)))
     for earlier, later in pairwise(bounds):
         if later[0] - earlier[1] < detector.closing * min(earlier[1] - earlier[0], later[1] - later[0]):
             earlier[1] = later[0] = (earlier[1] + later[0]) / 2
@@ -115,26 +118,36 @@ def performances(candidates: Candidates, detector: Detector, cut: float, frames:
     return [each for each in found if each.length]
 
 
-def _confidence(scores: Array) -> float:
-    """The best activity's share, with the squares of the scores so that many faint rivals count little."""
+def _confidence(scores: Array, column: int) -> float:
+    """An activity's share, with the squares of the scores so that many faint rivals count little."""
     squares = np.square(scores.clip(min=0))
-    return float(squares.max() / squares.sum())
+    return float(squares[column] / squares.sum())
 
 
-def _best_chain(windows: Indices, gains: Array) -> list[int]:
-    rows = np.flatnonzero(gains > 0)
+def _best_chain(windows: Indices, scores: Array, detector: Detector, cut: float) -> list[tuple[int, int]]:
+    """The row and the activity of each window in it."""
+    rows, columns = np.nonzero((scores > cut) & (scores > _RIVAL * scores.max(axis=1, keepdims=True)))
     starts, ends = windows[rows].T
     # By the root of its length, so that a long activity does not swallow a short one.
-    worths = (gains[rows] * np.sqrt(ends - starts)).tolist()
-    before = np.searchsorted(ends, starts + _SHARED * (ends - starts), "right").tolist()
-    best = [0.0]
-    for earlier, worth in zip(before, worths, strict=True):
-        best.append(max(best[-1], best[earlier] + worth))
-    chain, count = [], len(rows)
-    while count:
-        if best[count] > best[count - 1]:
-            chain.append(int(rows[count - 1]))
-            count = before[count - 1]
-        else:
-            count -= 1
+    usual = np.median(detector.lengths) * detector.outline.step
+    gains = (scores[rows, columns] - cut) * ((ends - starts) / usual) ** _POWER
+    # A clear performance counts wherever it comes, so another day's order is still read.
+    doubts = ((_CLEAR - scores[rows, columns]) / _FADING).clip(0, 1)
+    before = np.searchsorted(ends, starts + _SHARED * (ends - starts), "right")
+    # For the first so many windows, by the chain's last activity: its worth, and its last window.
+    count = scores.shape[1]
+    worths, lasts = np.full((len(rows) + 1, count + 1), -np.inf), np.full((len(rows) + 1, count + 1), -1)
+    worths[0, count] = 0  # the empty chain, which anything may follow
+    costs, links = np.vstack([detector.habit * detector.surprises, np.zeros(count)]), []
+    for index, (earlier, column) in enumerate(zip(before.tolist(), columns.tolist(), strict=True)):
+        offers = worths[earlier] - doubts[index] * costs[:, column]
+        best = offers.argmax()
+        links.append(lasts[earlier, best])
+        worths[index + 1], lasts[index + 1] = worths[index], lasts[index]
+        if offers[best] + gains[index] > worths[index, column]:
+            worths[index + 1, column], lasts[index + 1, column] = offers[best] + gains[index], index
+    chain, index = [], lasts[-1, worths[-1].argmax()]
+    while index >= 0:
+        chain.append((int(rows[index]), int(columns[index])))
+        index = links[index]
     return chain[::-1]

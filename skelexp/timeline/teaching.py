@@ -43,6 +43,7 @@ _MOST_BY_OUTLINE, _MOST_BY_FEATURES = 2400, 1600  # training windows
 _GAMMA, _RIDGE = 0.5, 0.04  # gamma is for a mean squared distance of 1
 _CUTS, _REACHES = np.arange(0.18, 0.6, 0.04), (0, 0.06)
 _TRUSTS = (0.6, 0.25)  # the second is for a representation that knows less than the outline
+_HABITS = (0, 0.5)
 _USUAL_CUT = 0.34
 _MOST_VALIDATED = 250  # annotations: enough to choose a cut
 
@@ -93,8 +94,8 @@ class Teacher:
             (uncut, self._candidates(uncut, fit)) for uncut, fit in track(held_out, "validating timelines")
         ]
         tried = []
-        for trust, reach in product(_TRUSTS, _REACHES):
-            drafts = [replace(detector, cut=float(cut), trust=trust, reach=reach) for cut in _CUTS]
+        for trust, reach, habit in product(_TRUSTS, _REACHES, _HABITS):
+            drafts = [replace(detector, cut=float(cut), trust=trust, reach=reach, habit=habit) for cut in _CUTS]
             tallies = [sum((self._tally(*each, draft) for each in scored), Tally()) for draft in drafts]
             tried += zip(_merits(tallies), drafts, tallies, strict=True)
         _, detector, tally = max(tried, key=lambda each: each[0])
@@ -157,6 +158,8 @@ class Teacher:
             trust=_TRUSTS[0],
             cut=_USUAL_CUT,
             reach=0,
+            surprises=_surprises([each.labels for _, each in self._lessons], self._classes),
+            habit=0,
             closing=0.5 if touching else 0.1,
         )
 
@@ -255,6 +258,14 @@ class Teacher:
         if (kind, key) not in known:
             known[kind, key] = make()
         return known[kind, key]
+
+
+def _surprises(orders: Sequence[Indices], classes: Indices) -> Array:
+    counts = np.full((len(classes), len(classes)), 2.0)  # a few cases say little
+    for order in orders:
+        columns = np.searchsorted(classes, order)
+        np.add.at(counts, (columns[:-1], columns[1:]), 1)
+    return 1 - counts / counts.max(axis=1, keepdims=True)
 
 
 def _merits(tallies: Sequence[Tally]) -> Array:
