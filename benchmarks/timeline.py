@@ -1,90 +1,173 @@
-"""Timelines of UTKinect's uncut recordings: the odd subjects train, the even ones are labelled.
+"""Timelines of recordings that did not train: their scores at several frame rates, and their speed.
 
-python benchmarks/timeline.py [representation]
+python benchmarks/timeline.py [utkinect] [rates] [sfinge] [clips] [counts] [speed]
 """
 
-import itertools
-import json
-import subprocess
+import shlex
 import sys
 import tempfile
+from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
-from measure import DATA, ENV, SKELEXP, judge, process
+import pandas as pd
+from measure import DATA, SKELEXP, judge, process
 
-from skelexp.datasets.utkinect import UTKinect, read_uncut
+import skelexp
+from skelexp.datasets.auto import Auto
+from skelexp.datasets.utkinect import UTKinect
+from skelexp.skeleton import Clip
+from skelexp.timeline.lessons import annotated
+from skelexp.timeline.live import LiveCounter, followed, live_labels
+from skelexp.timeline.scoring import Tally
+from skelexp.timeline.segmenter import suited_timeline, timeline
+from skelexp.timeline.stretch import Stretch
 
-MODES = {
-    "timeline": ["--timeline"],
-    "timeline, threshold 0.7": ["--timeline", "--threshold", "0.7"],
-    "stream": [],
-    "stream, delay 0": ["--delay", "0"],
-    "stream, delay 45": ["--delay", "45"],
-}
-
-
-def labelled(model, path, options):
-    """An activity number, or 0, for each row of the file."""
-    command = [
-        *SKELEXP,
-        "predict",
-        model,
-        path if "--timeline" in options else "-",
-        "--format=json",
-        *options,
-    ]
-    with path.open() as frames:
-        rows = [
-            json.loads(line) for line in subprocess.check_output(command, stdin=frames, env=ENV).splitlines()
-        ]
-    own = np.searchsorted([row["last_frame"] for row in rows], read_uncut(path).frame_ids)
-    return np.array([row["number"] or 0 for row in rows])[own]
+NUMBERS_A_SECOND = 60  # UTKinect's frame numbers go up by about 4, and its authors give 15 frames a second
+TIMED = f"dataset.fps={NUMBERS_A_SECOND}"
 
 
-def annotated(path, actions):
-    """Where two ranges overlap, the later action counts."""
-    whole = read_uncut(path)
-    truth = np.zeros(len(whole.joints), int)
-    for action in actions[whole.name]:
-        truth[(action.first <= whole.frame_ids) & (whole.frame_ids <= action.last)] = action.label
-    return truth
+@cache
+def trained(*settings):
+    return skelexp.run(*settings, "representation=fusion", log=False)
 
 
-def segments(labels):
-    groups = itertools.groupby(range(len(labels)), labels.__getitem__)
-    return [(label, set(rows)) for label, rows in groups if label]
+def on_utkinect(*settings):
+    return trained("dataset=utkinect", f"dataset.path={DATA}", *settings)
 
 
-def scores(truth, predicted):
-    """Frame accuracy, segment F1 at half overlap, actions noticed, and labelled frames between actions."""
-    real, found = segments(truth), segments(predicted)
-    hits = sum(any(a == b and 2 * len(x & y) >= len(x | y) for b, y in found) for a, x in real)
-    noticed = np.mean([label in predicted[list(rows)] for label, rows in real])
-    between = predicted[truth == 0]
+def scored(title, dataset, label):
+    """``label`` gives the stretches of a whole recording."""
+    tally = Tally()
+    for uncut in (each for each in dataset.uncut if each.whole.is_test):
+        found = [each for each in label(uncut.whole) if each.label]
+        tally += Tally.of(annotated(uncut, dataset), found, len(uncut.whole.joints))
+    print(
+        f"{title:28} F1 {tally.f1():.1%}, frames {tally.frame_accuracy:.1%}, false {tally.false_labels:.1%}",
+        flush=True,
+    )
+    return tally
+
+
+def resampled(whole, times):
+    rows = np.interp(times, whole.times, np.arange(len(whole.times)))
+    below, share = rows.astype(int), (rows % 1)[:, None, None]
     return (
-        np.mean((truth == predicted)[truth > 0]),
-        2 * hits / (len(real) + len(found)),
-        noticed,
-        np.mean(between > 0),
+        whole.joints[below] * (1 - share) + whole.joints[np.minimum(below + 1, len(whole.times) - 1)] * share
     )
 
 
-if __name__ == "__main__":
-    source = UTKinect(path=str(DATA))
-    files = [path for path in source.recordings() if int(path.name[8:10]) % 2 == 0]
-    # An empty frame keeps one recording's last segment apart from the next one's first.
-    truth = np.concatenate([np.append(annotated(path, source.labels()), 0) for path in files])
-    results = {}
+def at_rate(model, factor):
+    """Labels a recording with that many frames for each of its own, and answers in its own rows."""
+
+    def label(whole):
+        rows = np.arange(len(whole.times))
+        times = np.interp(np.arange(0, rows[-1] + 0.01, 1 / factor), rows, whole.times)
+        edges = np.searchsorted(whole.times, np.append(times - np.gradient(times) / 2, np.inf))
+        found = timeline(model, resampled(whole, times), times=times)
+        return [replace(each, start=edges[each.start], end=edges[each.end]) for each in found]
+
+    return label
+
+
+def streamed(model):
+    def label(whole):
+        steps = list(live_labels(model, enumerate(whole.joints)))
+        labels = np.concatenate([[each.label or 0] * (last + 1 - first) for first, last, each in steps])
+        starts = np.flatnonzero(np.diff(labels, prepend=-1))
+        return list(map(Stretch, starts, [*starts[1:], len(labels)], labels[starts]))
+
+    return label
+
+
+def steady_at_other_rates(title, dataset, model):
+    own, *others = (scored(f"{title}, rate x {f}", dataset, at_rate(model, f)).f1() for f in (1, 0.5, 3))
+    yield judge(f"{title}, points lost at another rate", 100 * (own - min(others)), at_most=3)
+
+
+def utkinect():
+    dataset, model = UTKinect(path=str(DATA)).load(), on_utkinect().model
+    tally = scored("UTKinect", dataset, lambda whole: timeline(model, whole.joints))
+    scored("UTKinect, stream", dataset, streamed(model))
+    yield judge("segment F1, %", 100 * tally.f1(), at_least=85)
+    yield judge("annotated frames, %", 100 * tally.frame_accuracy, at_least=85)
+    yield judge("false labels, %", 100 * tally.false_labels, at_most=20)
+
+
+def rates():
+    dataset = UTKinect(path=str(DATA), fps=NUMBERS_A_SECOND).load()
+    yield from steady_at_other_rates("UTKinect, timed", dataset, on_utkinect(TIMED).model)
+
+
+def sfinge():
+    """Every third sequence is for testing."""
+    marks = pd.read_csv(DATA / "tables/sfinge3d_uncut.annotations.csv")
+    marks["split"] = np.where(marks["clip"].str[3:].astype(int) % 3, "train", "test")
     with tempfile.TemporaryDirectory() as folder:
-        process([*SKELEXP, "dataset=utkinect", f"representation={[*sys.argv, 'fusion'][1]}"], folder)
-        model = next(Path(folder).rglob("model.npz"))
-        print(
-            f"{len(files)} recordings, {len(segments(truth))} actions, {np.sum(truth > 0)} annotated frames"
-        )
-        print(f"{'':24} frame accuracy  segment F1  actions noticed  false labels")
-        for mode, options in MODES.items():
-            predicted = np.concatenate([np.append(labelled(model, path, options), 0) for path in files])
-            results[mode] = scores(truth, predicted)
-            print("{:24} {:14.1%}  {:10.1%}  {:15.1%}  {:12.1%}".format(mode, *results[mode]), flush=True)
-    sys.exit(not judge("frame accuracy, %", 100 * results["timeline"][0], at_least=80))
+        path, annotations = str(DATA / "tables/sfinge3d_uncut.parquet"), f"{folder}/marks.csv"
+        marks.to_csv(annotations, index=False)
+        result = trained(f"dataset.path={path}", f"dataset.annotations={annotations}")
+        dataset = Auto(path=path, annotations=annotations).load()
+    yield from steady_at_other_rates("SFINGE 3D", dataset, result.model)
+    yield judge("SFINGE 3D, segment F1, %", 100 * result.metrics["test_segment_f1"], at_least=80)
+
+
+def clips():
+    """The gates are the scores of release 0.1.0."""
+    dataset, model = UTKinect(path=str(DATA)).load(), on_utkinect("dataset.annotations=none").model
+    tally = scored("UTKinect, from cut clips", dataset, lambda whole: timeline(model, whole.joints))
+    yield judge("segment F1, %", 100 * tally.f1(), at_least=66.1)
+    yield judge("annotated frames, %", 100 * tally.frame_accuracy, at_least=86.6)
+    yield judge("false labels, %", 100 * tally.false_labels, at_most=52.9)
+
+
+def counts():
+    """UI-PRMD's correct clips of an exercise, end to end. The odd subjects' clips train."""
+    dataset = Auto(path=str(DATA / "tables/uiprmd.parquet")).load()
+    correct = [clip for clip in dataset.clips if clip.facts["quality"] == "correct"]
+    train = [clip for clip in correct if int(clip.subject[1:]) % 2]
+    facts = zip(*((clip.joints, clip.label, clip.subject) for clip in train), strict=True)
+    model = skelexp.Recognizer("fusion", layout=dataset.layout).fit(*facts).model_
+    errors = {"file": [], "stream": []}
+    for subject, label in sorted({(clip.subject, clip.label) for clip in correct if clip not in train}):
+        own = [clip.joints for clip in correct if (clip.subject, clip.label) == (subject, label)]
+        joined = np.concatenate(own)
+        (found,) = suited_timeline(model, Clip(name="", joints=joined), 0.5, singly=True)
+        live = [each for _, each in followed(LiveCounter(model), enumerate(joined))]
+        for kind, some in (("file", found), ("stream", live)):
+            errors[kind].append(sum(each.label == label for each in some) - len(own))
+    for kind, own in errors.items():
+        print(f"UI-PRMD, {kind}: {np.mean(np.equal(own, 0)):.0%} of {len(own)} sets exact; errors {own}")
+        yield judge("within one, %", 100 * np.mean(np.abs(own) <= 1), at_least=80)
+
+
+def speed():
+    """Whole processes on an hour at 30 frames a second, made of UTKinect's test recordings."""
+    dataset = UTKinect(path=str(DATA), fps=NUMBERS_A_SECOND).load()
+    wholes = [each.whole for each in dataset.uncut if each.whole.is_test]
+    frames = np.concatenate([resampled(w, np.arange(w.times[0], w.times[-1], 1 / 30)) for w in wholes])
+    hour = np.resize(frames, (108_000, 60)).round(4)
+    table = pd.DataFrame(
+        hour, columns=[f"{joint}_{axis}" for joint in dataset.layout.joints for axis in "xyz"]
+    )
+    table.insert(0, "time", (np.arange(len(hour)) / 30).round(4))
+    with tempfile.TemporaryDirectory() as folder:
+        table.to_csv(Path(folder, "hour.csv"), index=False)
+        table[:12_000].to_csv(Path(folder, "stream.csv"), index=False)
+        for title, settings in (("annotations", []), ("cut clips", ["dataset.annotations=none"])):
+            Path(folder, "model.npz").write_bytes(on_utkinect(TIMED, *settings).file("model.npz"))
+            cost = process([*SKELEXP, "predict", "model.npz", "hour.csv", "--timeline"], folder)
+            yield judge(f"from {title}: an hour, processor seconds", cost.processor_seconds, at_most=60)
+            yield judge(f"from {title}: an hour, MB", cost.megabytes, at_most=500)
+            predict = shlex.join([*SKELEXP, "predict", "model.npz", "-"])
+            cost = process(["sh", "-c", f"exec {predict} < stream.csv"], folder)
+            yield judge(
+                f"from {title}: a stream's frames a second", 12_000 / cost.processor_seconds, at_least=600
+            )
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (utkinect, rates, sfinge, clips, counts, speed)}
+    met = [each for name in sys.argv[1:] or parts for each in parts[name]()]
+    sys.exit(not all(met))

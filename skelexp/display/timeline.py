@@ -58,35 +58,42 @@ def _draw(panel: Any, title: str, rows: Sequence[Row], names: Mapping[int | None
 
 
 def against_truth(tested: Sequence["Tested"], names: Mapping[int, str], title: str) -> bytes:
-    """A PNG with two bars for each recording, or for an even sample: annotated above, found below."""
-    shown = tested[:: -(-len(tested) // _MOST_COMPARED)]
+    """As a PNG."""
+    buffer = io.BytesIO()
+    with _plain_text():
+        figure = Figure((10, 1.7 + 0.42 * min(len(tested), _MOST_COMPARED)), dpi=110, layout="constrained")
+        draw_against_truth(figure, tested, names, title, _MOST_COMPARED)
+        figure.savefig(buffer, format="png")
+    return buffer.getvalue()
+
+
+def draw_against_truth(
+    figure: Figure, tested: Sequence["Tested"], names: Mapping[int, str], title: str, most: int
+) -> None:
+    """Two bars for each recording, or for an even sample of them: annotated above, found below."""
+    shown = tested[:: -(-len(tested) // most)]
     timed = all(each.whole.times is not None for each in shown)
     palette = colormaps["tab10" if len(names) <= 10 else "tab20"]
     colours = {label: palette(index % palette.N) for index, label in enumerate(names)}
-    buffer = io.BytesIO()
-    with _plain_text():
-        figure = Figure((10, 1.7 + 0.42 * len(shown)), dpi=110, layout="constrained")
-        panel = figure.subplots()
-        for lane, each in enumerate(shown):
-            edges = np.arange(len(each.whole.joints) + 1.0)
-            if timed and (times := each.whole.times) is not None:
-                edges = np.append(times, times[-1]) - times[0]
-            for top, stretches in ((lane - 0.38, each.truth), (lane + 0.02, each.found)):
-                panel.broken_barh([(0, edges[-1])], (top, 0.36), color="0.93", linewidth=0)
-                bars = [(edges[one.start], edges[one.end] - edges[one.start]) for one in stretches]
-                fills = [colours[one.label or 0] for one in stretches]
-                panel.broken_barh(bars, (top, 0.36), facecolors=fills, edgecolor="white", linewidth=0.5)
-        panel.set_yticks(range(len(shown)), [printable(each.whole.name)[-28:] for each in shown])
-        panel.set(ylim=(len(shown) - 0.5, -0.5), xlabel="seconds" if timed else "frames")
-        panel.margins(x=0)
-        some = f" ({len(shown)} of {len(tested)})" if len(shown) < len(tested) else ""
-        panel.set_title(f"{title}{some}: annotated above, found below", loc="left", fontsize=11)
-        panel.spines[["top", "right", "left"]].set_visible(False)
-        used = {one.label for each in shown for one in (*each.truth, *each.found)}
-        keys = [Patch(color=colours[n], label=f" {printable(names[n])[:22]}") for n in names if n in used]
-        figure.legend(handles=keys[:40], loc="outside lower center", ncols=7, frameon=False, fontsize=9)
-        figure.savefig(buffer, format="png")
-    return buffer.getvalue()
+    panel = figure.subplots()
+    for lane, each in enumerate(shown):
+        edges = np.arange(len(each.whole.joints) + 1.0)
+        if timed and (times := each.whole.times) is not None:
+            edges = np.append(times, times[-1]) - times[0]
+        for top, stretches in ((lane - 0.38, each.truth), (lane + 0.02, each.found)):
+            panel.broken_barh([(0, edges[-1])], (top, 0.36), color="0.93", linewidth=0)
+            bars = [(edges[one.start], edges[one.end] - edges[one.start]) for one in stretches]
+            fills = [colours[one.label or 0] for one in stretches]
+            panel.broken_barh(bars, (top, 0.36), facecolors=fills, edgecolor="white", linewidth=0.5)
+    panel.set_yticks(range(len(shown)), [printable(each.whole.name)[-28:] for each in shown])
+    panel.set(ylim=(len(shown) - 0.5, -0.5), xlabel="seconds" if timed else "frames")
+    panel.margins(x=0)
+    some = f" ({len(shown)} of {len(tested)})" if len(shown) < len(tested) else ""
+    panel.set_title(f"{title}{some}: annotated above, found below", loc="left")
+    panel.spines[["top", "right", "left"]].set_visible(False)
+    used = {one.label for each in shown for one in (*each.truth, *each.found)}
+    keys = [Patch(color=colours[n], label=f" {printable(names[n])[:22]}") for n in names if n in used]
+    figure.legend(handles=keys[:40], loc="outside lower center", ncols=7, frameon=False, fontsize="small")
 
 
 @contextmanager

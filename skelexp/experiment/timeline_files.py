@@ -35,7 +35,9 @@ def timeline_files(timelines: Timelines, of_clips: Files) -> Files:
 
     dataset, result = timelines.dataset, of_clips[RESULT_FILE]
     assert isinstance(result, bytes)
+    found = {each.whole: [(s.start, s.end, s.label) for s in each.found] for each in timelines.tested}
     added = {
+        "found": [found.get(uncut.whole) for uncut in dataset.uncut],
         "validation": timelines.validation,
         "subjects": {name: _scores(tally) for name, tally in timelines.by_subject.items()},
         "activities": {name: _scores(tally) for name, tally in timelines.by_activity.items()},

@@ -17,6 +17,7 @@ from skelexp.report.page import PAGE, write_page
 from skelexp.report.pdf import PDF, compile_paper
 from skelexp.report.readme import README, readme
 from skelexp.report.results import results
+from skelexp.report.timelines import timelines
 
 _RUNS = "runs.csv"
 FIXED_NAMES = (README, PAPER, PAGE, _RUNS)
@@ -46,7 +47,7 @@ def _stage(findings: Findings, text: AuthorText, folder: Path) -> Written:
     (folder / "figures").mkdir()
     with styled(names):
         features = [setting.data(findings), *methods.representations(findings)]
-        body = [*features, methods.classifier(findings), protocol, *results(findings)]
+        body = [*features, methods.classifier(findings), protocol, *timelines(findings), *results(findings)]
         paper = Document(
             title=text.title,
             author=text.author,

@@ -12,6 +12,7 @@ from skelexp.report.folder import require_room
 from skelexp.report.plan import COURSES, Plan
 from skelexp.report.results import grid_edge, shortfall
 from skelexp.report.runs import ReportRuns
+from skelexp.report.timelines import timeline_scores
 
 
 def _remarks(findings: Findings) -> list[str]:
@@ -36,7 +37,7 @@ def make_report(plan: Plan, folder: Path, author: str, say: Callable[[str], None
     create_text(folder, author)
     findings = runs.findings()
     say(summary.lines([("Runs", f"{runs.made} made, {runs.reused} reused")]))
-    for table in (tables.choices(findings, heading=str), tables.scores(findings)):
+    for table in (tables.choices(findings, heading=str), tables.scores(findings), *timeline_scores(findings)):
         say(f"\n{tables.for_terminal(table)}")
     text = read_text(folder, author)
     written = write_report(findings, text, folder)

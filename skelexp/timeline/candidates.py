@@ -16,8 +16,8 @@ PROMISING = 0.16
 """The least overlap, by its outline, for that."""
 
 _RIVAL = 0.6  # of a window's best score: with less, no usual order can make it another activity
-_POWER = 0.5
-_CLEAR, _FADING = 0.75, 0.3
+_MOST_SURPRISE = 0.5
+_CLEAR, _FADING = 0.85, 0.3  # an unusual order costs less over this range of scores, and then nothing
 _SHARED = 0.15  # of its length, a window may overlap the one before it in a chain
 _SOFTNESS = 0.08  # a window that scores so much less has 1/e of the say in where a performance ends
 
@@ -100,7 +100,10 @@ def performances(candidates: Candidates, detector: Detector, cut: float, frames:
     """The best chain of windows that pass the cut. Windows like a chosen one have a say in its ends."""
     windows, scores = candidates.windows, candidates.scores
     bounds, answers = [], []
-    for row, column in _best_chain(windows, scores, detector, cut):
+    chain = _best_chain(candidates, detector, cut, habit=0)
+    if detector.habit and _in_usual_order([column for _, column in chain], detector):
+        chain = _best_chain(candidates, detector, cut, detector.habit)
+    for row, column in chain:
         start, end = windows[row]
         near = slice(*np.searchsorted(windows[:, 1], [start, end + 2 * (end - start)]))
         alike = overlaps(windows[row, None], windows[near])[0] > 0.4
@@ -124,21 +127,28 @@ def _confidence(scores: Array, column: int) -> float:
     return float(squares[column] / squares.sum())
 
 
-def _best_chain(windows: Indices, scores: Array, detector: Detector, cut: float) -> list[tuple[int, int]]:
+def _in_usual_order(columns: Sequence[int], detector: Detector) -> bool:
+    """A recording that follows another plan than the training ones must not be forced into theirs."""
+    return len(columns) > 3 and detector.surprises[columns[:-1], columns[1:]].mean() < _MOST_SURPRISE
+
+
+def _best_chain(
+    candidates: Candidates, detector: Detector, cut: float, habit: float
+) -> list[tuple[int, int]]:
     """The row and the activity of each window in it."""
+    windows, scores = candidates.windows, candidates.scores
     rows, columns = np.nonzero((scores > cut) & (scores > _RIVAL * scores.max(axis=1, keepdims=True)))
     starts, ends = windows[rows].T
     # By the root of its length, so that a long activity does not swallow a short one.
     usual = np.median(detector.lengths) * detector.outline.step
-    gains = (scores[rows, columns] - cut) * ((ends - starts) / usual) ** _POWER
-    # A clear performance counts wherever it comes, so another day's order is still read.
+    gains = (scores[rows, columns] - cut) * np.sqrt((ends - starts) / usual)
     doubts = ((_CLEAR - scores[rows, columns]) / _FADING).clip(0, 1)
     before = np.searchsorted(ends, starts + _SHARED * (ends - starts), "right")
     # For the first so many windows, by the chain's last activity: its worth, and its last window.
     count = scores.shape[1]
     worths, lasts = np.full((len(rows) + 1, count + 1), -np.inf), np.full((len(rows) + 1, count + 1), -1)
     worths[0, count] = 0  # the empty chain, which anything may follow
-    costs, links = np.vstack([detector.habit * detector.surprises, np.zeros(count)]), []
+    costs, links = np.vstack([habit * detector.surprises, np.zeros(count)]), []
     for index, (earlier, column) in enumerate(zip(before.tolist(), columns.tolist(), strict=True)):
         offers = worths[earlier] - doubts[index] * costs[:, column]
         best = offers.argmax()

@@ -1,7 +1,7 @@
 """Fitting a detector to annotated recordings, and trying it on others."""
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import product
 from typing import Any, TypeVar
@@ -40,10 +40,12 @@ _FASTEST = 30  # frames a second; faster recordings are thinned
 _STEPS = 6  # in a short performance
 _LENGTH_RATIO, _MOST_LENGTHS = 1.3, 14
 _MOST_BY_OUTLINE, _MOST_BY_FEATURES = 2400, 1600  # training windows
-_GAMMA, _RIDGE = 0.5, 0.04  # gamma is for a mean squared distance of 1
-_CUTS, _REACHES = np.arange(0.18, 0.6, 0.04), (0, 0.06)
-_TRUSTS = (0.6, 0.25)  # the second is for a representation that knows less than the outline
-_HABITS = (0, 0.5)
+_GAMMA, _RIDGE = 0.3, 0.07  # gamma is for a mean squared distance of 1
+_CUTS = np.arange(0.18, 0.55, 0.04).round(2)
+_REACH = 0.05
+_TRUSTS = (0.75, 0.25)  # the second is for a representation that knows less than the outline
+_HABITS = (0, 0.6)
+_HABIT_DOUBT = 0.02  # what the usual order must gain in validation, since a little may be chance
 _USUAL_CUT = 0.34
 _MOST_VALIDATED = 250  # annotations: enough to choose a cut
 
@@ -53,6 +55,13 @@ class Taught:
     detector: Detector
     rate: float | None
     validation: Tally
+
+
+@dataclass(frozen=True, order=True)
+class _Tried:
+    merit: float
+    detector: Detector = field(compare=False)
+    tally: Tally = field(compare=False)
 
 
 class Teacher:
@@ -81,7 +90,7 @@ class Teacher:
 
     @cached_property
     def taught(self) -> Taught:
-        """With the cut and reach that do best on the folds' held-out recordings."""
+        """With the settings that do best on the folds' held-out recordings."""
         detector = self._draft
         held_out = [
             (uncut, n) for n, fold in enumerate(self._folds, 1) for uncut in self.recordings(fold.test)
@@ -93,13 +102,15 @@ class Teacher:
         scored = [
             (uncut, self._candidates(uncut, fit)) for uncut, fit in track(held_out, "validating timelines")
         ]
-        tried = []
-        for trust, reach, habit in product(_TRUSTS, _REACHES, _HABITS):
-            drafts = [replace(detector, cut=float(cut), trust=trust, reach=reach, habit=habit) for cut in _CUTS]
-            tallies = [sum((self._tally(*each, draft) for each in scored), Tally()) for draft in drafts]
-            tried += zip(_merits(tallies), drafts, tallies, strict=True)
-        _, detector, tally = max(tried, key=lambda each: each[0])
-        return Taught(detector, self._rate, tally)
+        drafts = [replace(detector, trust=trust, habit=habit) for trust, habit in product(_TRUSTS, _HABITS)]
+        best = max(self._with_best_cut(draft, scored) for draft in drafts)
+        best = max(best, self._with_best_cut(replace(best.detector, reach=_REACH), scored))
+        return Taught(best.detector, self._rate, best.tally)
+
+    def _with_best_cut(self, draft: Detector, scored: Sequence[tuple[Uncut, Sequence[Scored]]]) -> _Tried:
+        drafts = [replace(draft, cut=cut) for cut in _CUTS.tolist()]
+        tallies = [sum((self._tally(*each, draft) for each in scored), Tally()) for draft in drafts]
+        return max(map(_Tried, _merits(tallies) - _HABIT_DOUBT * bool(draft.habit), drafts, tallies))
 
     def found(self, uncut: Uncut) -> list[Stretch]:
         """The performances in a recording that did not train, in its own rows."""
@@ -270,6 +281,6 @@ def _surprises(orders: Sequence[Indices], classes: Indices) -> Array:
 
 def _merits(tallies: Sequence[Tally]) -> Array:
     """For each cut. Its neighbours count too, and the usual cut wins a tie, since validation is noisy."""
-    merits = np.array([each.f1() + 0.6 * each.frame_accuracy - 0.3 * each.false_labels for each in tallies])
+    merits = np.array([each.f1() + 0.6 * each.frame_accuracy - 0.45 * each.false_labels for each in tallies])
     smoothed = np.convolve(np.pad(merits, 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
     return smoothed - 0.05 * np.abs(_CUTS - _USUAL_CUT)
