@@ -30,6 +30,7 @@ ENV = {
 class Cost:
     seconds: float
     megabytes: float
+    processor_seconds: float = 0
 
 
 def process(command, folder):
@@ -42,7 +43,7 @@ def process(command, folder):
         if child.returncode:
             log.seek(0)
             sys.exit(f"{command} failed:\n{log.read()[-2000:].decode()}")
-    return Cost(seconds, usage.ru_maxrss / 1024)
+    return Cost(seconds, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def disk_megabytes(folder):

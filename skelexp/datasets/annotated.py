@@ -75,7 +75,10 @@ def _with_roles(whole: Clip, marks: Sequence[Mark], problems: list[str]) -> Clip
     sides = {side_named(mark.facts["split"]) == "test" for mark in marks if mark.facts.get("split")}
     for role, said in (("subject", subjects), ("split", sides)):
         if len(said) > 1:
-            problems.append(f"{marks[0].place}: the stretches of {whole.name} differ in their {role}")
+            problems.append(
+                f"{marks[0].place}: the stretches of {whole.name} differ in their {role}. A recording has one;"
+                " of BORIS's subjects, dataset.tier=NAME picks one"
+            )
     if whole.subject is None and subjects:
         whole = replace(whole, subject=min(subjects))
     return replace(whole, is_test=min(sides)) if whole.is_test is None and sides else whole

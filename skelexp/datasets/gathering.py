@@ -33,9 +33,15 @@ class Folder:
         folder = cls(root, inputs_under(root), root)
         inputs, aside = folder.inputs, {path.resolve() for path in set_aside}
         refuse_too_many(len(inputs.formats) + len(inputs.unknown), root)
+        named_aside = {path.name for path in set_aside}
+        inputs.other_types = [path for path in inputs.other_types if path.name not in named_aside]
         lists: dict[str, list[Path]] = {}
-        for path in [path for path in inputs.formats if path.suffix.lower() == ".xlsx"]:
-            if MANIFEST_NAME.fullmatch(path.name) or path.resolve() in aside:
+        for path in [
+            path for path in inputs.formats if path.suffix.lower() == ".xlsx" or path.name in named_aside
+        ]:
+            if (
+                path.suffix.lower() == ".xlsx" and MANIFEST_NAME.fullmatch(path.name)
+            ) or path.resolve() in aside:
                 del inputs.formats[path]
                 inputs.unknown.append(path)
         for path in list(inputs.unknown):

@@ -112,6 +112,8 @@ def _by_seconds(start: float, end: float, clip: Clip) -> tuple[int, int]:
         raise DataError(
             "the annotations are in seconds, but the recordings have no times. Add dataset.fps=RATE"
         )
+    if not np.isfinite([start, end]).all():
+        raise DataError("its start or its end is no number")
     if end < start:
         raise DataError(f"it ends at {end:g} s, before its start at {start:g} s")
     if times[0] > end + 1000:  # the time of day, where annotations count from the recording's start

@@ -75,7 +75,8 @@ class UserFiles(Source):
         annotations = [
             each for path in self._annotation_files() for each in read_annotations(path, reading.notes)
         ]
-        recordings = self.recordings(reading, uncut=bool(self.annotations))
+        named = any(each.facts.get("subject") for each in annotations)
+        recordings = self.recordings(reading, uncut=bool(self.annotations), infer=not named)
         name = tidy(root.resolve().name if root.is_dir() else stem_of(root))
         all_csv = all(each.source.lower().endswith((".csv", ".tsv")) for each in recordings)
         prefix = "csv" if all_csv or self.name == "csv" else "files"
@@ -94,10 +95,11 @@ class UserFiles(Source):
     def _annotation_files(self) -> list[Path]:
         return annotation_files(Path(self.annotations).expanduser()) if self.annotations else []
 
-    def recordings(self, reading: Reading, *, uncut: bool = False) -> list[Recording]:
+    def recordings(self, reading: Reading, *, uncut: bool = False, infer: bool = True) -> list[Recording]:
         """Whole recordings with all their people, and their label, subject and split among their ``facts``.
 
         ``uncut`` ones, which annotations will label, need no label and keep their ``frame_facts``.
+        Without ``infer``, nothing is read from the paths.
         What cannot be read is added to the ``reading``'s problems. Nothing at all is a DataError.
         """
         root, chosen = self.location, Chosen(**self.columns)
@@ -130,7 +132,7 @@ class UserFiles(Source):
             paths = Paths([entry.path for entry in entries], recordings)
         decision = Decision(recordings, paths, stated, chosen)
         try:
-            recordings = decision.decide(infer=not self.pattern, labelled=not uncut)
+            recordings = decision.decide(infer=infer and not self.pattern, labelled=not uncut)
             if (labels := decision.claims.get("label")) and not chosen.label and not self.pattern:
                 refuse_scores(labels.values, labels.column or "label")
         except DataError as error:

@@ -24,7 +24,7 @@ def read(path: Path) -> list[Annotation]:
         tasks = json.loads("\n".join(read_lines(path)))
         tasks = tasks if isinstance(tasks, list) else [tasks]
         found = [each for task in tasks for each in _of_task(task, f"{path}, task {task.get('id', '')}")]
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError) as error:
         raise DataError(f"{path}: not a JSON export of Label Studio ({error!r:.100})") from None
     if not any(each.label for each in found):
         raise DataError(f"{path}: found no region of Label Studio's TimelineLabels, or of Labels with times")
