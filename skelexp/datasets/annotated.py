@@ -76,8 +76,8 @@ def _with_roles(whole: Clip, marks: Sequence[Mark], problems: list[str]) -> Clip
     for role, said in (("subject", subjects), ("split", sides)):
         if len(said) > 1:
             problems.append(
-                f"{marks[0].place}: the stretches of {whole.name} differ in their {role}. A recording has one;"
-                " of BORIS's subjects, dataset.tier=NAME picks one"
+                f"{marks[0].place}: the stretches of {whole.name} differ in their {role}. A recording has"
+                " one; of BORIS's subjects, dataset.tier=NAME picks one"
             )
     if whole.subject is None and subjects:
         whole = replace(whole, subject=min(subjects))

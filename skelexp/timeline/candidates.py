@@ -17,8 +17,8 @@ PROMISING = 0.16
 
 _RIVAL = 0.6  # of a window's best score: with less, no usual order can make it another activity
 _MOST_SURPRISE = 0.5
-_CLEAR, _FADING = 0.85, 0.3  # an unusual order costs less over this range of scores, and then nothing
-_SHARED = 0.15  # of its length, a window may overlap the one before it in a chain
+_CLEAR = 0.7  # above this score an unusual order costs less, and at 1 nothing
+_SHARED = 0.05  # of its length, a window may overlap the one before it in a chain
 _SOFTNESS = 0.08  # a window that scores so much less has 1/e of the say in where a performance ends
 
 
@@ -142,7 +142,7 @@ def _best_chain(
     # By the root of its length, so that a long activity does not swallow a short one.
     usual = np.median(detector.lengths) * detector.outline.step
     gains = (scores[rows, columns] - cut) * np.sqrt((ends - starts) / usual)
-    doubts = ((_CLEAR - scores[rows, columns]) / _FADING).clip(0, 1)
+    doubts = ((1 - scores[rows, columns]) / (1 - _CLEAR)).clip(0, 1)
     before = np.searchsorted(ends, starts + _SHARED * (ends - starts), "right")
     # For the first so many windows, by the chain's last activity: its worth, and its last window.
     count = scores.shape[1]

@@ -106,7 +106,8 @@ class Detecting:
                 self._latest = self._steps, Candidates(*self._promising(now, self._steps))
             parts.append(self._latest[1])
         found = performances(Candidates.joined(parts), self._detector, self._cut, self.frames)
-        if found and self.frames - found[-1].end < self._step:  # a part of a step has no windows of its own
+        # A step that is not yet whole has no windows of its own.
+        if found and self._judged < self._steps and self.frames - found[-1].end < self._step:
             found[-1] = Stretch(found[-1].start, self.frames, found[-1].label, found[-1].confidence)
         return [each for each in found if each.end > since]
 
