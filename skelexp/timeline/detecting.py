@@ -1,5 +1,7 @@
 """The timeline of a model that learned from annotations, kept up to date as frames arrive."""
 
+from dataclasses import replace
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -7,7 +9,6 @@ from skelexp.model.detector import Detector, compact
 from skelexp.model.outline import CONTEXT, step_poses
 from skelexp.model.trained import Model
 from skelexp.representations.fusion.body import Body
-from skelexp.skeleton import Array, Indices
 from skelexp.skeleton.arrays import as_clips
 from skelexp.timeline.candidates import (
     BLOCK,
@@ -23,6 +24,7 @@ from skelexp.timeline.candidates import (
 from skelexp.timeline.stretch import Stretch, with_pauses
 
 _STRICTEST = 0.9  # the cut at a threshold of 1
+_PATIENCE = 3 * BLOCK  # steps for which a window waits for others, since features are much cheaper together
 
 
 class Detecting:
@@ -41,12 +43,9 @@ class Detecting:
         self._recent, self._usable = np.empty((0, len(model.layout.joints), model.axes)), np.empty(0)
         self._outlines = np.empty((0, detector.outline.projection.shape[1]))
         self._first = self._judged = 0
-        self._candidates = Candidates.none(len(detector.classes))
-        self._latest: tuple[int, Candidates] = 0, self._candidates
-
-    @property
-    def _steps(self) -> int:
-        return self.frames // self._step
+        self._candidates = self._unchecked = self._latest = Candidates.none(len(detector.classes))
+        """Scored in full; by their outline so far; and by an outline that lacks what follows them."""
+        self._reading: tuple[int, list[Stretch]] | None = None
 
     def push(self, frames: ArrayLike) -> None:
         """Take frames at the model's rate, in its axes."""
@@ -54,61 +53,70 @@ class Detecting:
         filled, usable = held(clip.joints, self._recent[-1] if self._usable.any() else None)
         self._recent, self._usable = np.concatenate([self._recent, filled]), np.append(self._usable, usable)
         self.frames += len(filled)
-        if (done := len(self._outlines)) < self._steps - self._first:
-            poses = step_poses(self._recent[max(done - 1, 0) * self._step :], self._step)
-            poses = poses if done else np.concatenate([poses[:1], poses])
-            outlines = self._detector.outline.of_steps(poses[1:], poses[:-1], self._body)
-            self._outlines = np.concatenate([self._outlines, outlines])
-        self._judge((self._steps - CONTEXT) // BLOCK * BLOCK)
+        steps = self.frames // self._step
+        if (until := (steps - CONTEXT) // BLOCK * BLOCK) > self._judged:
+            self._judge(until)
+            if self._memory is not None:
+                self._latest = self._promising(range(steps, steps + 1), steps)
 
     def finish(self) -> None:
         """No more frames will come, so the last windows need not wait for what follows them."""
-        self._judge(self._steps, last=self._steps)
+        if (steps := self.frames // self._step) > self._judged:
+            self._judge(steps, last=steps)
 
     def _judge(self, until: int, last: int | None = None) -> None:
-        if until <= self._judged:
-            return
-        windows, by_outline = self._promising(range(self._judged + 1, until + 1), last)
-        if len(windows):
-            model, recent = self._model, windows - self._first * self._step
-            clips = model.cleaned(window_clips(self._recent, recent, model.frame_rate))
-            by_features = self._detector.by_features(compact(model.scaler(model.vectors(clips))))
-            self._candidates = Candidates.joined(
-                [self._candidates, Candidates.blended(windows, by_outline, by_features, self._detector.trust)]
-            )
-        self._judged = until
+        """The windows that end up to this step."""
+        done = len(self._outlines)
+        poses = step_poses(self._recent[max(done - 1, 0) * self._step :], self._step)
+        if len(poses := poses if done else np.concatenate([poses[:1], poses])) > 1:
+            outlines = self._detector.outline.of_steps(poses[1:], poses[:-1], self._body)
+            self._outlines = np.concatenate([self._outlines, outlines])
+        fresh = self._promising(range(self._judged + 1, until + 1), last)
+        self._unchecked = Candidates.joined([self._unchecked, fresh])
+        self._judged, self._latest, self._reading = until, Candidates.none(len(self._detector.classes)), None
+        ends = self._unchecked.windows[:, 1] // self._step
+        if len(ends) and (last or until - ends[0] >= _PATIENCE):
+            self._check()
         if self._memory is not None:
             self._candidates = self._candidates.ending_after(self.frames - self._memory - 3 * self.longest)
-        if (spent := until - int(self._detector.lengths[-1]) - CONTEXT - self._first) > 0:
+        if (spent := until - int(self._detector.lengths[-1]) - max(CONTEXT, _PATIENCE) - self._first) > 0:
             self._recent, self._usable = (
                 self._recent[spent * self._step :],
                 self._usable[spent * self._step :],
             )
             self._outlines, self._first = self._outlines[spent:], self._first + spent
 
-    def _promising(self, ends: range, last: int | None) -> tuple[Indices, Array]:
-        """Windows in frames, and their scores by outline."""
+    def _check(self) -> None:
+        model, detector, unchecked = self._model, self._detector, self._unchecked
+        clips = window_clips(self._recent, unchecked.windows - self._first * self._step, model.frame_rate)
+        by_features = detector.by_features(compact(model.scaler(model.vectors(model.cleaned(clips)))))
+        checked = Candidates.blended(unchecked.windows, unchecked.scores, by_features, detector.trust)
+        self._candidates = Candidates.joined([self._candidates, checked])
+        self._unchecked = Candidates.none(len(detector.classes))
+
+    def _promising(self, ends: range, last: int | None) -> Candidates:
+        """With their scores by outline."""
         windows = tried_windows(self._detector.lengths, ends, last=last)
         windows = windows[mostly_seen((windows - self._first) * self._step, self._usable)]
         if not len(windows):
-            return windows, np.empty((0, len(self._detector.classes)))
+            return Candidates.none(len(self._detector.classes))
         outlines = self._detector.outline.of_windows(self._outlines, windows - self._first)
         scores = self._detector.by_outline(outlines)
         rows = promising(windows, scores)
-        return windows[rows] * self._step, scores[rows]
+        return Candidates(windows[rows] * self._step, scores[rows])
 
     def performances(self, since: int = 0) -> list[Stretch]:
         """The best reading so far of those that end after ``since``. Later frames may change it."""
-        parts = [self._candidates.ending_after(since - 2 * self.longest)]
-        if self._judged < self._steps and since + self.longest > self._judged * self._step:
-            if self._latest[0] != self._steps:  # what is going on now, by its outline alone
-                now = range(self._steps, self._steps + 1)
-                self._latest = self._steps, Candidates(*self._promising(now, self._steps))
-            parts.append(self._latest[1])
-        found = performances(Candidates.joined(parts), self._detector, self._cut, self.frames)
-        # A step that is not yet whole has no windows of its own.
-        if found and self._judged < self._steps and self.frames - found[-1].end < self._step:
-            found[-1] = Stretch(found[-1].start, self.frames, found[-1].label, found[-1].confidence)
+        if not self._reading or since < self._reading[0]:
+            parts = [self._candidates.ending_after(since - 2 * self.longest), self._unchecked, self._latest]
+            self._reading = (
+                since,
+                performances(Candidates.joined(parts), self._detector, self._cut, self.frames),
+            )
+        found = self._reading[1]
+        # What was going on at the latest look is taken to go on still.
+        if found and len(self._latest.windows) and found[-1].end > self._latest.windows[0, 1] - self._step:
+            found = [*found[:-1], replace(found[-1], end=self.frames)]
         return [each for each in found if each.end > since]
 
     def stretches(self, since: int = 0) -> list[Stretch]:
