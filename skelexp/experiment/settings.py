@@ -143,7 +143,7 @@ class Settings:
     def key(self, dataset: Dataset) -> str:
         """The same for the same data, settings and code. A study's number of trials is no part of it."""
         representation = self.recipe.representation
-        data = dataset.fingerprint, _beyond_fingerprint(dataset)
+        data = dataset.fingerprint, _beyond_fingerprint(dataset), len(dataset.uncut)
         code = own_code(), all_code_of(type(representation)), all_code_of(type(self.source))
         general = {name: value for name, value in self.general.settings().items() if name not in _INERT}
         choices = type(representation), self.recipe.settings(), self.protocol.on(dataset), general

@@ -11,7 +11,8 @@ def study_files(study: Study, split: str, score: str) -> Files:
     from skelexp.display import search_plots  # Matplotlib waits until the result is on the screen
 
     sound = [trial for _, trial in sorted(study.trials[split].items()) if not trial.error]
-    title = titled(f"{study.recipe.representation.name} search", study.bench.dataset)
+    measure = " by segment F1" if study.bench.dataset.annotated else ""
+    title = titled(f"{study.recipe.representation.name} search{measure}", study.bench.dataset)
     files: Files = {
         "trials.csv": _trials_csv(study, score),
         "search_history.png": search_plots.history_png(sound, title),

@@ -119,6 +119,8 @@ class Model:
 
     def verdict(self, label: int | None, confidence: float | None) -> dict[str, Any]:
         """One answer in plain values, for a row of output. Without a label, no known activity fits."""
+        if self.detector and label is not None and self.class_names[label] == "none":
+            label = confidence = None  # what lay between the annotations of a single activity
         return {
             "label": "none" if label is None else self.class_names[label],
             "number": label,

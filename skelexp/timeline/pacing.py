@@ -6,12 +6,15 @@ from itertools import pairwise
 
 import numpy as np
 
+from skelexp.errors import DataError
 from skelexp.skeleton import Array, Clip, Indices
 
 LONG_GAP_STEPS = 20
 """No activity is taken to span so many usual steps from frame to frame."""
 LONG_GAP_SECONDS = 1.5
 """Where the model has a rate, a shorter gap is filled however many steps it has."""
+
+_MOST_FILLED = 60  # of the model's frames for each of a recording's
 
 
 def between(earlier: Array, later: Array, share: Array | float) -> Array:
@@ -45,7 +48,13 @@ def paced(clip: Clip, joints: Array, rate: float | None) -> list[Part]:
     """``joints`` are the clip's, with NaN for lost points. Without a rate or times, no row changes."""
     times = clip.times if rate else None
     steps = np.diff(clip.frame_numbers if clip.times is None else clip.times)
-    longest = LONG_GAP_STEPS * np.median(steps[steps > 0]) if (steps > 0).any() else np.inf
+    usual = np.median(steps[steps > 0]) if (steps > 0).any() else 0
+    if rate and times is not None and usual * rate > _MOST_FILLED:
+        raise DataError(
+            f"it has a frame every {usual:g} s, which is too few for a model of {rate:g} a second."
+            " Are its times in seconds?"
+        )
+    longest = LONG_GAP_STEPS * usual
     breaks = steps > longest if times is None else (steps > max(longest, LONG_GAP_SECONDS)) | (steps < 0)
     parts = []
     for start, end in pairwise([0, *(np.flatnonzero(breaks) + 1).tolist(), len(joints)]):
