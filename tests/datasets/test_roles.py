@@ -172,6 +172,35 @@ def test_two_readings_are_both_shown(tmp_path, clips, path, labels, subjects):
     assert len(offered(error)) >= 2 and "xiadani" in str(error)
 
 
+@pytest.mark.parametrize(
+    ("labels", "subjects"),
+    [
+        (["ba", "bo", "di"], SUBJECTS["foreign"]),
+        (LABELS["foreign"], ["skip", "mum", "dad"]),
+        (LABELS["words"], ["m1", "m2", "m3"]),
+        (LABELS["words"], ["v1", "v2", "v3"]),
+        (LABELS["words"], ["p1", "p2", "s3"]),
+        (LABELS["foreign"], ["ann", "p2", "p3"]),
+    ],
+)
+def test_label_and_subject_folders_may_have_any_names(tmp_path, clips, labels, subjects):
+    # Each subject gets a build of their own, and five joints that keep it.
+    build = np.random.default_rng(0).uniform(0.5, 1.5, (3, len(HEADER)))
+    sway = np.random.default_rng(1).normal(0, 0.01, (len(clips), 6, len(HEADER)))
+    rigid = [
+        (label, subject, take, build[subject] + noise * np.roll([1, 1, 1, 1, 0.1] * 2, label) ** 2)
+        for (label, subject, take, _), noise in zip(clips, sway, strict=True)
+    ]
+    path = save(tmp_path, rigid, lambda **at: f"{labels[at['l']]}/{subjects[at['s'] - 1]}/{at['T']}")
+    assert grouped_as(load(path), rigid)
+
+
+@pytest.mark.parametrize("path", ["{L}/dog{s}_s{T}", "{L}/0{s}_s{T}", "{L}/dog{s}1_{T}", "{L}/dog{s}_{T}"])
+def test_a_number_in_the_name_may_be_the_subject(tmp_path, clips, path):
+    settings = offered(right_or_refused(save(tmp_path, clips, path), clips))
+    assert len(set(settings)) == len(settings) > 1
+
+
 def scheme(seed):
     """A random order of label, subject and take, in folders and names or else in columns."""
     draw = random.Random(seed)

@@ -73,6 +73,8 @@ class Field:
     """Whether it is all of a folder's or file's name."""
     longer: Sequence[str] = ()
     """For words: each with what follows it, if that may belong to a label, as in wave2 or wave_left."""
+    known_by_chance: bool = False
+    """Whether the clips show that its words do not mean what they usually do."""
 
     @cached_property
     def keys(self) -> list[str]:
@@ -117,6 +119,8 @@ class Field:
     @cached_property
     def kind(self) -> Kind:
         sample = self.distinct[:1000]
+        if self.known_by_chance:
+            return Kind.WORDS
         if all(map(side_named, sample)):
             return Kind.SPLIT
         if self.marks == {""}:
@@ -133,6 +137,8 @@ class Field:
         if all(len(each) == 1 and each[0] in words.QUALITIES for each in split) and self.varies:
             return Kind.QUALITY
         named = sum(bool(words.GIVEN_NAMES.intersection(each[:1] + each[-1:])) for each in split)
+        if named:  # others may have a number in place of a name
+            named += sum(bool(re.fullmatch(r"[ps]\d+", subject_key(value))) for value in sample)
         active = sum(map(words.names_an_activity, sample))
         conditions = sum(bool(each) and each[0] in words.CONDITIONS for each in split)
         if 3 * max(named, active) >= len(sample) and named != active and max(named, active) >= conditions:
@@ -223,7 +229,17 @@ def _parts(names: Sequence[str], level: int, in_file_name: bool) -> list[Field]:
             values, level, in_file_name, whole=False, longer=numbered if own and numbered != values else ()
         )
         parts += _factors(part) if key.startswith("word") else [part]
-    return parts
+    return _with_people_joined(parts)
+
+
+def _with_people_joined(parts: list[Field]) -> list[Field]:
+    """Where each name has one of p1, s1 and ann, they are all one field."""
+    people = [each for each in parts if each.coverage < 1 and each.kind in PEOPLE]
+    rows = list(zip(*(each.values for each in people), strict=True))
+    if len(people) < 2 or any(sum(map(bool, row)) > 1 for row in rows):
+        return parts
+    joined = replace(people[0], values=list(map("".join, rows)), longer=())
+    return [joined if each is people[0] else each for each in parts if each not in people[1:]]
 
 
 def _tokens(name: str) -> dict[str, str]:

@@ -2,7 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
+from skelexp.datasets.roles import words
 from skelexp.datasets.roles.evidence import shares
 from skelexp.datasets.roles.fields import (
     PEOPLE,
@@ -21,7 +23,8 @@ from skelexp.skeleton import Recording, natural_order
 from skelexp.wording import some
 
 _UNCLEAR = (Kind.WORDS, Kind.NUMBER, Kind.QUALITY, Kind.CONDITION)
-_CLEAR_LEAD, _NO_EVIDENCE = 0.3, 0.1  # shares of variance; set on parts of the MSR sets and UTKinect
+# Shares of variance, set on parts of the MSR sets and UTKinect.
+_CLEAR_LEAD, _NO_EVIDENCE, _OWN_BUILD = 0.3, 0.1, 0.2
 
 Roles = Mapping[str, Field | None]
 
@@ -68,6 +71,7 @@ class Paths:
 
     def label(self, subjects: Sequence[str] | None) -> Field | None:
         """``subjects`` are those that a column or manifest gives."""
+        self._discount_chance_words()
         varying = (each for each in self.fields if each.varies and each.kind is not Kind.ACTIVITY)
         self._known_subject = next(
             (each for each in varying if subjects and same_groups(each.keys, subjects)), None
@@ -82,6 +86,24 @@ class Paths:
         self.fields[place] = longer
         return longer
 
+    def _discount_chance_words(self) -> None:
+        """In LABEL/SUBJECT, a sign may be called mark, and a person Skip or m1. The clips then show it."""
+        folders = [each for each in self.fields if each.varies and not each.in_file_name]
+        for first, second in pairwise(folders):
+            misnamed = [
+                each for each, kind in ((first, Kind.NAMES), (second, Kind.ACTIVITY)) if each.kind is kind
+            ]
+            if (
+                len(misnamed) == 1
+                and first.kind in (Kind.NAMES, Kind.ACTIVITY, *_UNCLEAR)
+                and second.kind in (Kind.ACTIVITY, Kind.WORDS, Kind.NUMBER)
+                and not all(map(words.names_an_activity, second.distinct))
+                and recurs_across(second.keys, first.keys)
+                and self._lead(first, second) > _CLEAR_LEAD
+                and self._shows_in_build(second)
+            ):
+                self.fields[self.fields.index(misnamed[0])] = replace(misnamed[0], known_by_chance=True)
+
     def _label_field(self) -> Field | None:
         fields = [each for each in self.fields if each.coverage > 0.5 and each is not self._known_subject]
         # A name that no two files share is the clip's own.
@@ -89,11 +111,11 @@ class Paths:
         folders = [each for each in varying if not each.in_file_name]
         unclear = [each for each in folders if each.kind in _UNCLEAR]
         in_names = [each for each in varying if each.in_file_name and each.kind in _UNCLEAR]
-        words = [each for each in in_names if each.kind is not Kind.NUMBER]
+        worded = [each for each in in_names if each.kind is not Kind.NUMBER]
         if activities := [each for each in varying if each.kind is Kind.ACTIVITY]:
             return self._among_activities(activities, unclear)
-        if unclear or words:
-            crossing = [each for each in words if not unclear or recurs_across(each.keys, unclear[-1].keys)]
+        if unclear or worded:
+            crossing = [each for each in worded if not unclear or recurs_across(each.keys, unclear[-1].keys)]
             return self._among_unclear(
                 [*unclear, *(each for each in crossing if not unclear or each.kind is Kind.WORDS)]
             )
@@ -113,9 +135,9 @@ class Paths:
             above = [each for each in unclear if within(activities[0].keys, each.keys)]
             return above[-1] if above else activities[0]
         if rivals := [each for each in folders if not within(folders[-1].keys, each.keys)]:
-            raise self.undecided(
-                [{"label": each, "subject": self._named()} for each in (*rivals, folders[-1])]
-            )
+            fields, named = [*rivals, folders[-1]], self._named()
+            subjects = [named] if named else [*fields, None]
+            raise self.undecided([{"label": a, "subject": b} for a in fields for b in subjects if a is not b])
         return folders[-1]
 
     def _among_unclear(self, fields: Sequence[Field]) -> Field:
@@ -157,9 +179,18 @@ class Paths:
         """Whether the clips favour this reading clearly over the reverse, or bear on neither."""
         if not recurs_across(subject.keys, label.keys):
             return True
+        return self._lead(label, subject, if_no_evidence=1) > _CLEAR_LEAD
+
+    def _lead(self, label: Field, subject: Field, if_no_evidence: float = 0) -> float:
+        """How much better the clips fit this reading than the reverse."""
         (moved, built), (also_moved, also_built) = shares(self._recordings, label.keys, subject.keys)
-        lead = (moved - also_moved) + (also_built - built)
-        return lead > _CLEAR_LEAD or max(moved, built, also_moved, also_built) < _NO_EVIDENCE
+        if max(moved, built, also_moved, also_built) < _NO_EVIDENCE:
+            return if_no_evidence
+        return (moved - also_moved) + (also_built - built)
+
+    def _shows_in_build(self, field: Field) -> bool:
+        """Whether each of its values goes with limbs of their own lengths, as a person does."""
+        return shares(self._recordings, field.keys)[0][1] > _OWN_BUILD
 
     def subject_candidates(self, labels: Sequence[str], label: Field | None) -> list[Field]:
         """The fields that could be subjects, the likeliest first. Those that group clips alike count once."""
@@ -178,6 +209,13 @@ class Paths:
             counters = [each for each in in_names if each.kind in (Kind.NUMBER, Kind.TAKE)]
             numbers = [each for each in counters if each.kind is Kind.NUMBER and _recurs(each, labels)]
             possible = numbers if counters != in_names[-1:] else []
+            # A folder c1 or v1 may be a camera or a take, but also a child or a volunteer.
+            takes = [each for each in others if each.kind is Kind.TAKE and not each.in_file_name]
+            lettered = [each for each in takes if all(len(mark or "") == 1 for mark in each.marks)]
+            possible = list(filter(self._shows_in_build, lettered)) or possible
+        elif people and people[0].kind is Kind.S_NUMBER:  # in dog7_s1, s1 may be the first sitting of dog 7
+            before = [each for each in others if fields.index(each) < fields.index(people[0])]
+            possible += [each for each in before if each.kind is Kind.NUMBER and _recurs(each, labels)]
         found: list[Field] = []
         for each in (*people, *possible):
             if not any(same_groups(each.keys, other.keys) for other in found):
@@ -242,7 +280,9 @@ def _outranks(best: Field, rival: Field, labels: Sequence[str]) -> bool:
     if rival.kind in PEOPLE:
         return best.kind is Kind.NAMES and may_be_a_part[1]
     if best.kind is Kind.S_NUMBER or may_be_a_part[0]:
-        earlier = rival.level < best.level or (rival.level == best.level and rival.kind is Kind.WORDS)
+        earlier = rival.level < best.level or (
+            rival.level == best.level and rival.kind in (Kind.WORDS, Kind.NUMBER)
+        )
         return not (earlier and recurs_across(rival.keys, labels))
     if best.kind in PEOPLE:
         return True

@@ -1,5 +1,6 @@
 """``dataset.pattern``: where in each path the label, the subject and other facts are."""
 
+import math
 import re
 from collections.abc import Mapping, Sequence
 
@@ -13,6 +14,7 @@ _OTHERS = "split|quality|camera|session|trial|fold"
 _FIELD = re.compile(rf"(\{{?label\}}?|\{{?subject\}}?|\{{(?:{_OTHERS})\}}|\*)")
 _MARKS = "|".join(sorted(SUBJECT_MARKS | {"exercise", "gesture", "class"}))
 _MARKED = rf"(?:{_MARKS})[-_ ]\d+"  # subject_1 is one name
+_NOT_MID_NUMBER = r"(?!(?<=\d)\d)"  # *subject finds 12 in dog12, not 2
 _WHOLE_WORD = r"(?:(?<!\d)(?![^\W\d_])|(?<=\d)(?!\d))"
 
 
@@ -36,6 +38,7 @@ def compile_pattern(pattern: str, *, long_labels: bool = False) -> re.Pattern[st
             body += "[^/]*"
         else:
             name = part.strip("{}")
+            body += _NOT_MID_NUMBER
             body += f"(?P<{name}>{_MARKED}|[^/]+{'' if long_labels and name == 'label' else '?'})"
             if not parts[place + 1] and place + 2 < len(parts):  # nothing marks its end, as in subject*
                 body += _WHOLE_WORD
@@ -69,7 +72,14 @@ def _fill(facts: Sequence[Mapping[str, str] | None]) -> float:
 def pattern_for(levels: Sequence[Sequence[str]], roles: Mapping[str, Field | None]) -> str:
     """The pattern that reads the paths in this way."""
     fields = {role: each for role, each in roles.items() if each}
-    path = next((n for n in range(len(levels[0])) if all(each.values[n] for each in fields.values())), 0)
+    # The example should have each value once: in dog1_1, nothing shows which 1 is meant.
+    path = min(
+        range(len(levels[0])),
+        key=lambda n: sum(
+            levels[each.level][n].count(each.values[n]) if each.values[n] else math.inf
+            for each in fields.values()
+        ),
+    )
     parts = []
     for level, names in enumerate(levels):
         name = names[path]

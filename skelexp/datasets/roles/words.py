@@ -41,7 +41,8 @@ CONDITIONS = _words(
 )
 
 SUBJECT_MARKS = _words(
-    "actor child control id participant pat patient performer person pt signer sub subj subject user"
+    """actor animal athlete child control id mouse participant pat patient performer person player proband pt
+    rat signer student sub subj subject user volunteer vp"""
 )
 LABEL_MARKS = _words("a act action activity class ex exercise g gesture label m motion move sign task")
 TAKE_MARKS = {
