@@ -23,7 +23,7 @@ def main(argv: list[str]) -> int:
     add(
         "what",
         nargs="+",
-        help="a recording, with layout=NAME if need be; a run's id or `best`; or dataset=NAME",
+        help="a recording or a folder, with any settings; a run's id or `best`; or dataset=NAME",
     )
     add("-o", "--output", "--out", type=Path, metavar="FILE", help="a .png (the default), .gif or .mp4")
     add("--clip", action="append", metavar="NAME", help="draw this clip; may be repeated")

@@ -7,15 +7,18 @@ import numpy as np
 
 from skelexp.display.terminal import printable, table
 from skelexp.skeleton import Dataset, natural_order
-from skelexp.wording import some
+from skelexp.wording import counted, some
 
 _SUBJECTS_A_TABLE = 16
 
 
 def overview(dataset: Dataset) -> list[tuple[str, str]]:
     clips, layout = dataset.clips, dataset.layout
-    subjects = f"{len({c.subject for c in clips})} subjects" if dataset.has_subjects else "no subjects given"
-    counts = f"{len(clips)} clips, {len(dataset.class_names)} activities, {subjects}"
+    people = len({clip.subject for clip in clips})
+    subjects = counted(people, "subject") if dataset.has_subjects else "no subjects given"
+    labels = len(dataset.class_names)
+    activities = {0: "no labels given", 1: "1 activity"}.get(labels, f"{labels} activities")
+    counts = f"{counted(len(clips), 'clip')}, {activities}, {subjects}"
     origin = f", from {dataset.origin}" if dataset.origin else ""
     facts = [("Data", f"{dataset.title}: {counts}{origin}")]
     if dataset.credit:

@@ -16,6 +16,7 @@ from skelexp.datasets.recording import read_recording
 from skelexp.display.poses import Figure
 from skelexp.display.sheets import inert
 from skelexp.errors import ConfigError, DataError
+from skelexp.formats.registry import frame_format
 from skelexp.options import unknown
 from skelexp.skeleton import Array, Cleaning, Clip, Dataset, Layout, usable_frames
 from skelexp.skeleton.linking import with_likely_bones
@@ -36,19 +37,27 @@ def subject_matter(words: list[str], config_dir: str | None) -> tuple[str, Datas
         if overrides:
             raise ConfigError(f"a run is drawn with its own settings: leave out {overrides[0]}")
         return _mistakes(targets[0], config_dir)
-    layout = None
-    if overrides:
-        from skelexp.experiment.compose import compose
-        from skelexp.experiment.settings import Settings
-
-        settings = Settings.from_config(compose(overrides, config_dir))
-        layout = settings.layout
-    dataset = read_recording(targets[0], layout) if targets else settings.load_dataset()
+    dataset = _dataset(targets[0] if targets else None, overrides, config_dir)
     if not dataset.clips:
         raise DataError([*dataset.problems, f"{dataset.origin}: no clips"][0])
     names = dataset.class_names
     titled = [(clip.name + (f": {names[clip.label]}" if clip.label else ""), clip) for clip in dataset.clips]
-    return Path(targets[0]).stem if targets else dataset.name, dataset, titled
+    return Path(targets[0]).resolve().stem if targets else dataset.name, dataset, titled
+
+
+def _dataset(target: str | None, overrides: list[str], config_dir: str | None) -> Dataset:
+    """A folder of recordings, or a file with settings for how to read it, is read as a run would."""
+    is_one_recording = target and (not Path(target).is_dir() or frame_format(Path(target)))
+    if target and is_one_recording and not overrides:
+        return read_recording(target)
+    from skelexp.experiment.compose import compose
+    from skelexp.experiment.settings import Settings
+
+    settings = Settings.from_config(compose(overrides, config_dir))
+    if target and is_one_recording and not any(each.startswith("dataset.") for each in overrides):
+        return read_recording(target, settings.layout)
+    source = replace(settings.source, path=target) if target else settings.source
+    return source.load(settings.layout)
 
 
 def _mistakes(reference: str, config_dir: str | None) -> tuple[str, Dataset, Titled]:

@@ -42,11 +42,16 @@ def format_of(path: Path) -> Format | None:
     return next((each for each in _asked_for(path.suffix.lower()) if each.fits(path, start)), None)
 
 
+def frame_format(folder: Path) -> Format | None:
+    """Of a folder with a file for each frame."""
+    kinds = (format_of(file) for file in sorted(folder.iterdir()) if file.is_file())
+    return next((each for each in kinds if each and each.file_a_frame), None)
+
+
 def require_format(path: Path) -> Format:
     """Of a file, or of a folder with a file for each frame."""
     if path.is_dir():
-        kinds = (format_of(file) for file in sorted(path.iterdir()) if file.is_file())
-        if found := next((each for each in kinds if each and each.file_a_frame), None):
+        if found := frame_format(path):
             return found
         raise DataError(f"{path} is a folder, not a recording")
     if found := format_of(path):

@@ -26,6 +26,17 @@ def test_a_strip_and_an_animation(recording):
         assert (np.asarray(strip)[30:-25] < 128).any(axis=(0, 2)).reshape(8, -1).any(axis=1).all()
 
 
+def test_a_folder_is_drawn_and_a_file_with_its_settings(demo, tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    for label, clip in zip(("wave", "sit"), demo.clips, strict=False):
+        (tmp_path / "mine" / label).mkdir(parents=True)
+        np.save(f"mine/{label}/1.npy", clip.joints[:10])
+    assert main(["mine", "--most", "1"]) == 0
+    assert "mine.png: 1 of 2 clips" in capsys.readouterr().out
+    with pytest.raises((ConfigError, DataError), match="tail"):
+        main(["mine/wave/1.npy", "dataset.joints=[head,tail]"])
+
+
 def test_another_file_is_replaced_only_by_force(recording, tmp_path):
     (tmp_path / "clip.png").write_text("mine")
     with pytest.raises(ConfigError, match="exists already"):
