@@ -12,6 +12,8 @@ from skelexp.skeleton import Clip, Dataset, Layout, usable_frames
 from skelexp.skeleton.losses import lost_points
 from skelexp.wording import some
 
+_MOST_LINES = 3  # on one clip's lost joints
+
 
 def flaws(dataset: Dataset) -> list[str]:
     in_clips = [flaw for clip in dataset.clips for flaw in _in_clip(clip, dataset.layout)]
@@ -53,6 +55,9 @@ def _in_clip(clip: Clip, layout: Layout) -> Iterator[str]:
     for joint in np.flatnonzero(gaps.any(axis=0)).tolist():
         when = "every frame" if lost[~dropped, joint].all() else _frames(clip, gaps[:, joint])
         together.setdefault(when, []).append(layout.joints[joint])
+    if len(together) > _MOST_LINES:  # as in a video, where joints leave the picture one by one
+        names = [name for joints in together.values() for name in joints]
+        together = {_frames(clip, gaps.any(axis=1)): [some(names)]}
     for when, joints in together.items():
         yield f"{place(clip)}, {when}: lost {', '.join(joints)}; filled in"
     if not np.nan_to_num(np.diff(clip.joints[~dropped], axis=0)).any():
