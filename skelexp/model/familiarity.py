@@ -73,7 +73,9 @@ def shows_no_movement(profile: Profile, clips: Sequence[Array]) -> Indices:
 
 
 def _unrelated_poses(clip: Array) -> bool:
-    """Whether each frame is about as far from the next as from any other. No body moves like that."""
+    """Whether each frame is about as far from the next as from any other, as only jitter is."""
+    if len(clip) < 5:
+        return False
     poses = (clip - clip.mean(axis=1, keepdims=True)).reshape(len(clip), -1)
     step = np.median(np.square(np.diff(poses, axis=0)).sum(axis=1))
-    return len(clip) > 4 and step > 1.5 * poses.var(axis=0).sum()
+    return bool(step > 1.5 * poses.var(axis=0).sum())

@@ -81,7 +81,8 @@ def require_depth(model: "Model", clip: Clip) -> None:
     """Rows of x, y and a confidence have the width of 3D ones."""
     layout = model.layout.person or model.layout
     joints = marked(clip, model.layout)[:, : len(layout.joints)]
-    if model.axes == 3 and lacks_depth(joints, layout) and _expects_people(model, [clip]):
+    is_flat = model.axes == 3 and lacks_depth(joints, layout) and not _is_shapeless(joints)
+    if is_flat and _expects_people(model, [clip]):
         raise DataError(f"it is 2D, with a constant or a confidence for z, but the model is 3D. {IN_2D}")
 
 
@@ -94,9 +95,17 @@ def true_layout(model: "Model", clips: Sequence[Clip]) -> Layout:
     is_inhuman = (model.axes == 3 or len(samples) > 4) and misfit_of(samples, layout) > _INHUMAN
     if not (rival or is_inhuman) or not _expects_people(model, clips):
         return layout
+    if all(map(_is_shapeless, samples)):
+        return layout  # noise is in no order at all, and no activity will fit it
     if not rival:
         raise DataError(f"its joints make no human shape in the order of the model's layout, {layout.name}")
     return rival
+
+
+def _is_shapeless(joints: Array) -> bool:
+    """Noise: its poses differ from frame to frame by more than they have in common."""
+    poses = joints - joints.mean(axis=1, keepdims=True)
+    return bool(np.square(np.diff(poses, axis=0)).sum() > np.square(poses).sum())
 
 
 def require_order(model: "Model", clips: Sequence[Clip]) -> None:

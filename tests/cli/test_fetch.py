@@ -65,4 +65,6 @@ def test_the_command_gives_credit_and_fails_cleanly(mirror, project):
 def test_the_real_files_match_the_checksums(mirror, real_data, tmp_path):
     mirror.files = {name.lower(): content for name, content in held(real_data / "msr_daily").items()}
     assert main(["msr_daily", "--mirror", mirror.url, "--to", str(tmp_path)]) == 0
-    assert len(MSRDaily(path=str(tmp_path)).load().clips) == len(msr_daily_checksums()) == 320
+    assert (
+        len(MSRDaily(path=str(tmp_path)).load().clips) + 1 == len(msr_daily_checksums()) == 320
+    )  # one is a repeat

@@ -1,25 +1,33 @@
-from types import SimpleNamespace
+import json
 
 from skelexp.display.comparison import comparison
-from skelexp.store.record import KEY
+from skelexp.store.connection import open_store
+from skelexp.store.record import KEY, Record
+from skelexp.store.runs import StoredRun
 
 
 def stored(correct, subjects):
     scores = ("cv_accuracy", "test_accuracy", "test_accuracy_low", "test_accuracy_high")
-    return SimpleNamespace(
-        id=f"run{correct}",
+    result = {"subjects": {str(subject): [correct, 10] for subject in range(subjects)}}
+    record = Record(
         name="hod",
-        synthetic=True,
         tags={KEY: str(correct)},
-        data_and_split=("data", "loso"),
-        params={"dataset": "demo", "protocol": "loso", "representation": "hod"},
+        params={
+            "dataset": "demo",
+            "dataset.fingerprint": "data",
+            "protocol": "loso",
+            "representation": "hod",
+        },
         metrics=dict.fromkeys(scores, correct / 10) | {"n_test": 10 * subjects},
-        result={"subjects": {str(subject): [correct, 10] for subject in range(subjects)}},
+        files={"result.json": json.dumps(result).encode()},
     )
+    store = open_store()
+    return StoredRun(store, store.log("demo", record))
 
 
-def test_a_gap_is_not_called_noise_where_no_outcome_could_be_more():
-    runs = [stored(correct, subjects=6) for correct in (10, 2, 1)]
-    three = comparison(runs, "test_accuracy", 20)
+def test_a_gap_is_not_called_noise_where_no_outcome_could_be_more(project):
+    with project.inside():
+        runs = [stored(correct, subjects=6) for correct in (10, 2, 1)]
+    three = comparison(runs, "test", 20)
     assert three.count("cannot tell") == 2 and "noise" not in three and "Name two runs" in three
-    assert "more than noise" in comparison(runs[:2], "test_accuracy", 20)
+    assert "more than noise" in comparison(runs[:2], "test", 20)

@@ -28,8 +28,9 @@ def test_untaught_activities_are_unfamiliar_and_taught_ones_are_not(demo, tmp_pa
 @pytest.mark.parametrize("subjects", ["123456", "1"])
 def test_noise_a_frozen_pose_and_a_single_frame_are_nothing(demo, representation, subjects):
     recognizer, pose = trained(demo, representation, subjects), demo.clips[0].joints[:1]
-    junk = [np.random.default_rng(0).normal(size=(60, 20, 3)), pose.repeat(60, axis=0), pose]
-    assert recognizer.familiarity(junk).tolist() == [0, 0, 0]
+    rng = np.random.default_rng(0)
+    junk = [rng.normal(size=(60, 20, 3)), rng.random((9, 20, 3)), pose.repeat(60, axis=0), pose]
+    assert recognizer.familiarity(junk).tolist() == [0] * 4
     assert set(recognizer.predict(junk)) <= set(TAUGHT)
 
 
