@@ -18,7 +18,6 @@ from skelexp.skeleton import Array
 # How spreadsheets, R and the Microsoft C library write a value that is not there.
 _NO_VALUE = re.compile(r"|-+|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan|inf)0*", re.IGNORECASE)
 _MOST_FOR_JSON = 500_000  # numbers, each of which is a Python object for a moment
-"""Lines. It makes an object of each number, which a large file has no room for."""
 _COMMENT = re.compile(r"```|#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #VALUE!
 
 
@@ -56,7 +55,9 @@ def cells_of(line: str) -> list[str]:
 
 def is_heading(cells: Sequence[str]) -> bool:
     """A title or a header, as against a row of numbers with a slip in it."""
-    return not is_number(cells[0]) and 2 * sum(map(is_number, cells)) <= len(cells)
+    numbers = list(filter(is_number, cells))
+    counts_columns = numbers == list(map(str, range(len(numbers))))  # as in frame,0,1,2
+    return not is_number(cells[0]) and (2 * len(numbers) <= len(cells) or counts_columns)
 
 
 def parse_row(cells: Sequence[str], width: int, form: str) -> list[float]:
@@ -97,7 +98,7 @@ def read_rows(path: Path, width: int, form: str) -> Rows:
 
 
 def _plain_rows(lines: list[str], width: int) -> Array:
-    """Of numbers with blanks between them; anything else is a ValueError."""
+    """Of numbers with blanks or commas between them; anything else is a ValueError."""
     if len(lines) * width < _MOST_FOR_JSON:
         # Reading is a third of a course run, and orjson reads digits three times as fast as NumPy.
         text = " _ ".join(lines).encode() + b" _"
@@ -107,7 +108,7 @@ def _plain_rows(lines: list[str], width: int) -> Array:
                 table = np.fromiter(cells, float, len(cells)).reshape(len(lines), width + 1)
                 if np.isnan(table[:, -1]).all() and not np.isnan(table[:, :-1]).any():  # null ends each line
                     return table[:, :-1]
-    return np.loadtxt(lines, comments=None, ndmin=2)
+    return np.loadtxt(lines, comments=None, delimiter="," if "," in lines[0] else None, ndmin=2)
 
 
 def parse_rows(

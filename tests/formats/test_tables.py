@@ -339,3 +339,11 @@ def test_a_damaged_container_is_read_or_refused_by_name(
         assert all(each.points.ndim == 4 for each in read_recordings(path))
     except DataError as error:
         assert str(path) in str(error) and "\n" not in str(error)
+
+
+@pytest.mark.parametrize("stays", [FRAMES, FRAMES // 2])
+def test_bodies_that_take_turns_with_no_frame_or_track_are_not_interleaved(save, stays):
+    other = wide(POINTS[:stays] + np.array([300, 0]), id=7)
+    (recording,) = read_recordings(save(pd.concat([wide(id=3), other]).sort_index(kind="stable")))
+    assert_allclose(recording.points[:, 0], POINTS)
+    assert_allclose(recording.points[:stays, 1], POINTS[:stays] + np.array([300, 0]))

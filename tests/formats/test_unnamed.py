@@ -1,6 +1,7 @@
 """Arrays and headerless text."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
@@ -36,6 +37,12 @@ def test_headerless_rows_of_a_joint_in_2d_are_not_3d(tmp_path, values, first):
     numbers = np.indices((9, 17)).reshape(2, -1) + first
     np.savetxt(tmp_path / "a.txt", np.column_stack([*numbers, values.reshape(9 * 17, -1)]), "%g")
     assert_array_equal(read_recordings(tmp_path / "a.txt")[0].points[:, 0], PIXELS)
+
+
+@pytest.mark.parametrize("index", [{"index": False}, {}, {"index_label": "frame"}])
+def test_the_numbers_that_pandas_puts_above_columns_are_no_frame(tmp_path, index):
+    pd.DataFrame(METRES.reshape(9, -1)).to_csv(tmp_path / "a.csv", **index)
+    assert_array_equal(read_recordings(tmp_path / "a.csv")[0].points[:, 0], METRES)
 
 
 def test_a_header_of_blanks(tmp_path):

@@ -14,7 +14,7 @@ NO_COLUMN = "none"
 # Each role's column names, the preferred first. Any may end in _id, _name, _index or _number.
 _ROLES = {
     "clip": "clip video sequence recording file path filepath videopath videofile seq image img imagepath",
-    "subject": "subject participant actor performer subj user patient signer athlete volunteer",
+    "subject": "subject participant actor performer subj user patient signer athlete volunteer student",
     "person": "person individual individuals",  # a subject in some tables, and a tracker's number in others
     "label": "label activity action class gesture exercise sign",
     "split": "split",
@@ -25,7 +25,7 @@ _ROLES = {
     "part": "type landmarktype part hand handedness",
     "confidence": "confidence conf visibility score likelihood probability prob vis presence",
 }
-_ENDINGS = ("", "id", "name", "index", "idx", "number", "num", "no", "nr")
+_ENDINGS = ("", "id", "name", "index", "idx", "number", "num", "no", "nr", "code")
 _NAMES = {role: [name + end for name in names.split() for end in _ENDINGS] for role, names in _ROLES.items()}
 _NAMES |= {axis: [axis] for axis in "xyz"} | {"label_name": ["labelname"]}
 _NAMES["frame"] += ["framecount", "frames"]
@@ -50,7 +50,7 @@ _WIDE = [
 _CONFIDENCES = [*_ROLES["confidence"].split(), "visible", "c", "v", "p", "s"]
 _NOT_A_JOINT = re.compile(
     r"\b(b?box|bb|boundingbox|bounding|rect|roi|min|max|size|resolution|rot|rotation|orientation|ori|quat"
-    r"|quaternion|euler|angles?|vel|velocity|acc|accel|acceleration|gyro|force)\d*\b"
+    r"|quaternion|euler|angles?|vel|velocity|acc|accel|acceleration|gyro|force|floor|gravity)\d*\b"
     r"|^(top|bottom) ?(left|right)$"
 )
 

@@ -181,7 +181,7 @@ class Grouping:
             return np.unique(self.times, return_inverse=True)[1].astype(np.int64) + 1
         if self.slots.any():
             return timing.frames_by_repeats(self._clips, self.slots)
-        return np.arange(1, len(self.slots) + 1)
+        return timing.frames_by_places(self.table, self._clips)
 
     def _without_slips(self, alike: list[tuple[str, Indices]]) -> list[tuple[str, Indices]]:
         """``Walk`` amid the rows of ``walk`` is a slip. ``aB`` after ``Ab`` is another clip."""

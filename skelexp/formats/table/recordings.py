@@ -14,6 +14,7 @@ from skelexp.formats.table.contents import Table
 from skelexp.formats.table.grouping import FACTS, Grouping, groups
 from skelexp.formats.table.header import MAX_JOINTS
 from skelexp.formats.table.joint_names import kept_joints
+from skelexp.formats.table.timing import APART
 from skelexp.skeleton import Array, Indices, Layout, Recording
 from skelexp.wording import counted, some
 
@@ -183,7 +184,7 @@ class TableRecordings:
         gaps, first = gaps[np.isfinite(gaps)], first[np.isfinite(first).all(axis=1)]
         if len(gaps) < max(2, len(self._kept) / 4) or not len(first):
             return False
-        return bool(np.median(gaps) > 0.3 * np.sqrt(first.var(axis=0).sum()))
+        return bool(np.median(gaps) > APART * np.sqrt(first.var(axis=0).sum()))
 
     def _stack(
         self, rows: Indices, order: Numbers, people: Sequence[Indices]

@@ -1,6 +1,7 @@
 """When each row of a table was recorded."""
 
 import re
+import warnings
 
 import numpy as np
 
@@ -8,7 +9,12 @@ from skelexp.formats.frames import Numbers
 from skelexp.formats.table.columns import time_unit
 from skelexp.formats.table.contents import Table, TextColumn
 from skelexp.formats.table.header import PICTURE
-from skelexp.skeleton import Array
+from skelexp.skeleton import Array, lost_joints
+
+_MOST_IN_TURN = 6  # bodies
+_PROBED_ROWS, _FEWEST_TURNS = 40, 4
+APART = 0.3
+"""Of a body's spread: two poses whose joints are farther from each other than this are of two bodies."""
 
 # By the largest usual step between frames that each may have.
 _GUESSES = [
@@ -96,3 +102,40 @@ def frames_by_repeats(clips: Numbers, slots: Numbers) -> Numbers:
         seen.add(slot)
         frames.append(frame)
     return np.array(frames)
+
+
+def frames_by_places(table: Table, clips: Numbers) -> Numbers:
+    """For wide rows that say neither when nor who: a frame each, unless several bodies take turns."""
+    header, count = table.header, len(clips)
+    values = table.rows.values[:, len(header.order) :][:, : len(header.coordinates)]
+    poses = values.reshape(count, -1, header.axes)
+    begins, first = np.ones(count, bool), 0
+    if reach := _reach_of_a_body(poses):
+        for row in range(1, count):
+            if clips[row] == clips[first] and row - first < _MOST_IN_TURN:
+                begins[row] = not (_gaps(poses[row], poses[first:row]) > reach).all()
+            if begins[row]:
+                first = row
+    return np.cumsum(begins)
+
+
+def _reach_of_a_body(poses: Array) -> float | None:
+    """The gap within which two rows are one body. None if all rows are."""
+    probed = np.arange(_MOST_IN_TURN, len(poses), len(poses) // _PROBED_ROWS + 1)
+    if len(probed) < _FEWEST_TURNS or poses.shape[1] < 2:
+        return None
+    needed, leaps = max(_FEWEST_TURNS, len(probed) / 4), _gaps(poses[probed], poses[probed - 1])
+    if np.count_nonzero(leaps > APART) < needed:
+        return None
+    # A row far from the one before it, and close to an earlier one, is a body that comes again.
+    earlier = _gaps(poses[probed, None], poses[probed[:, None] - np.arange(2, _MOST_IN_TURN + 1)])
+    turns = leaps[(leaps > APART) & (np.fmin.reduce(earlier, axis=1) < leaps / 4)]
+    return max(APART, float(np.median(turns)) / 2) if len(turns) >= needed else None
+
+
+def _gaps(poses: Array, others: Array) -> Array:
+    """The median distance between like joints, in spreads of the first body."""
+    with warnings.catch_warnings(action="ignore"):  # a row may have no joints
+        poses, others = (np.where(lost_joints(each)[..., None], np.nan, each) for each in (poses, others))
+        spread = np.sqrt(np.nanvar(poses, axis=-2).sum(axis=-1))
+        return np.nanmedian(np.linalg.norm(poses - others, axis=-1), axis=-1) / spread
