@@ -34,7 +34,7 @@ def counted_rows(
                 clip = replace(clip, times=(clip.frame_numbers - recording.person(0).frame_numbers[0]) / fps)
             elif clip.times is None:
                 say("Some recordings have no times, so their tempo is in frames. --fps gives their rate.")
-            yield who, [who | row for row in _repetition_rows(clip, recording.layout)]
+            yield who, [{**who, **row} for row in _repetition_rows(clip, recording.layout)]
 
 
 def _repetition_rows(clip: Clip, layout: Layout) -> Iterator[Row]:

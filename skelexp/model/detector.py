@@ -32,7 +32,7 @@ class Overlaps:
 
     @cached_property
     def _columns(self) -> tuple[Array, Array]:
-        support = self.support.astype(np.float32)
+        support: Any = self.support.astype(np.float32)
         return support, squared_norms(support)
 
     def with_solution(self, coefficients: Array, intercepts: Array) -> "Overlaps":
@@ -72,7 +72,7 @@ class Detector:
 
     def arrays(self) -> dict[str, Any]:
         """For the model file."""
-        flat = {}
+        flat: dict[str, Any] = {}
         for name, value in _parts(self).items():
             nested = isinstance(value, Outline | Overlaps)
             flat |= (

@@ -59,8 +59,13 @@ def timelines(findings: Findings) -> list[Section]:
         return []
     best = max(findings.entries, key=lambda entry: entry.run.validation)
     figure = _figure(findings, best)
-    pointers = [Reference(tables[0].label), " gives the scores, and ", Reference(figure.label), " timelines."]
-    text = Text(_METHOD, *pointers, " The results that follow are for the stretches as cut clips.")
+    pointers = Text(
+        Reference(tables[0].label),
+        " gives the scores, and ",
+        Reference(figure.label),
+        " shows some timelines.",
+    )
+    text = Text(_METHOD, pointers, " The results that follow are for the stretches as cut clips.")
     return [Section("Timelines", [text, *tables, figure])]
 
 

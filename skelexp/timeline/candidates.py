@@ -56,9 +56,8 @@ def held(frames: Array, last: Array | None = None) -> tuple[Array, Array]:
     middles = known.sum(axis=1, keepdims=True) / np.maximum((~lost).sum(axis=1), 1)[:, None, None]
     latest = np.maximum.accumulate(np.where(lost, -1, np.arange(len(frames))[:, None]))
     filled = np.take_along_axis(known, latest[..., None], axis=0)
-    return np.where(latest[..., None] < 0, middles if last is None else last, filled), usable_frames(
-        lost
-    ) * 1.0
+    filled = np.where(latest[..., None] < 0, middles if last is None else last, filled)
+    return filled, usable_frames(lost).astype(float)
 
 
 def tried_windows(lengths: Indices, ends: range, *, last: int | None = None) -> Indices:

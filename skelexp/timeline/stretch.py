@@ -37,8 +37,8 @@ def with_pauses(performances: Iterable[Stretch], start: int, end: int) -> list[S
 
 def in_rows(stretches: Iterable[Stretch], part: Part) -> list[Stretch]:
     """From frames at the model's rate to the recording's own rows. One that has no row is left out."""
-    moved = ((each, *part.to_rows([each.start, each.end]).tolist()) for each in stretches)
-    return [replace(each, start=start, end=end) for each, start, end in moved if end > start]
+    moved = ((each, part.to_rows([each.start, each.end]).tolist()) for each in stretches)
+    return [replace(each, start=start, end=end) for each, (start, end) in moved if end > start]
 
 
 def overlaps(some: Array | Indices, others: Array | Indices) -> Array:

@@ -42,10 +42,10 @@ _LENGTH_RATIO, _MOST_LENGTHS = 1.3, 14
 _MOST_BY_OUTLINE, _MOST_BY_FEATURES = 2400, 1600  # training windows
 _GAMMA, _RIDGE = 0.3, 0.07  # gamma is for a mean squared distance of 1
 _CUTS = np.arange(0.18, 0.55, 0.04).round(2)
-_REACH = 0.05
+_REACHES = (0.03, 0.06)
 _TRUSTS = (0.75, 0.25)  # the second is for a representation that knows less than the outline
 _HABITS = (0, 0.6)
-_HABIT_DOUBT = 0.02  # what the usual order must gain in validation, since a little may be chance
+_HABIT_DOUBT = 0.008  # what the usual order must gain in validation, since a little may be chance
 _USUAL_CUT = 0.34
 _MOST_VALIDATED = 250  # annotations: enough to choose a cut
 
@@ -104,7 +104,8 @@ class Teacher:
         ]
         drafts = [replace(detector, trust=trust, habit=habit) for trust, habit in product(_TRUSTS, _HABITS)]
         best = max(self._with_best_cut(draft, scored) for draft in drafts)
-        best = max(best, self._with_best_cut(replace(best.detector, reach=_REACH), scored))
+        widened = [replace(best.detector, reach=reach) for reach in _REACHES]
+        best = max(best, *(self._with_best_cut(draft, scored) for draft in widened))
         return Taught(best.detector, self._rate, best.tally)
 
     def _with_best_cut(self, draft: Detector, scored: Sequence[tuple[Uncut, Sequence[Scored]]]) -> _Tried:
@@ -223,12 +224,13 @@ class Teacher:
         """On all these windows, and then on those of each fold's training recordings."""
         targets = np.concatenate([each.targets(windows, self._classes) for _, each, windows in examples])
         kin = np.concatenate([np.full(len(windows), uncut.kin) for uncut, _, windows in examples])
-        vectors = support.astype(np.float32)
+        vectors: Any = support.astype(np.float32)
         gamma = _GAMMA / (2 * float(vectors.var(axis=0).sum()) or 1)
         solver = KernelRidge(vectors, landmarks=len(vectors))
         fits: list[Overlaps] = []
         for clips in (self._train, *(fold.train for fold in self._folds)):
-            coefficients, intercepts = np.zeros_like(targets, np.float32), np.zeros(len(self._classes))
+            coefficients: Any = np.zeros_like(targets, np.float32)
+            intercepts = np.zeros(len(self._classes))
             if len(rows := np.flatnonzero(np.isin(kin, clips))):
                 fitted = solver.fit(targets, gamma, _RIDGE, rows)
                 coefficients[rows], intercepts = fitted.coefficients, fitted.intercepts
@@ -281,6 +283,8 @@ def _surprises(orders: Sequence[Indices], classes: Indices) -> Array:
 
 def _merits(tallies: Sequence[Tally]) -> Array:
     """For each cut. Its neighbours count too, and the usual cut wins a tie, since validation is noisy."""
-    merits = np.array([each.f1() + 0.6 * each.frame_accuracy - 0.45 * each.false_labels for each in tallies])
+    # By a norm, so that no kind of error grows large to spare the others a little.
+    errors = [(1 - each.f1(), 1 - each.frame_accuracy, 0.75 * each.false_labels) for each in tallies]
+    merits = -np.linalg.norm(errors, 3, axis=1)
     smoothed = np.convolve(np.pad(merits, 1, mode="edge"), [0.25, 0.5, 0.25], "valid")
-    return smoothed - 0.05 * np.abs(_CUTS - _USUAL_CUT)
+    return smoothed - 0.02 * np.abs(_CUTS - _USUAL_CUT)

@@ -97,7 +97,7 @@ def eaf_bytes(tiers: Mapping[str, Sequence[Span]], media: Path, mime_type: str |
     elements = {
         tier: SubElement(root, "TIER", LINGUISTIC_TYPE_REF="activity", TIER_ID=tier) for tier in tiers
     }
-    moments = []
+    moments: list[tuple[int, str]] = []
     for number, (tier, start, end, label) in enumerate(spans, 1):
         slots = {"TIME_SLOT_REF1": f"ts{2 * number - 1}", "TIME_SLOT_REF2": f"ts{2 * number}"}
         moments += zip((round(1000 * start), round(1000 * end)), slots.values(), strict=True)
