@@ -11,6 +11,7 @@ from skelexp.model.suiting import StreamSuiter
 from skelexp.model.trained import Model
 from skelexp.skeleton import Array, lost_joints
 from skelexp.timeline.pacing import LONG_GAP_SECONDS, LONG_GAP_STEPS, between
+from skelexp.timeline.repeats import cut_at_rests
 from skelexp.timeline.segmenter import finder_for
 from skelexp.timeline.stretch import Stretch
 from skelexp.timeline.windows import STEP, THRESHOLD
@@ -71,7 +72,7 @@ class Live:
         self._last = _Moment(number, seconds, place), joints
         self._moments.append(self._last[0])
         if whole := len(self._pending) // STEP * STEP:
-            self._finder.push(self._suiter(self._pending[:whole]))
+            self._feed(self._suiter(self._pending[:whole]))
             del self._pending[:whole]
             due += self._due(ended=False)
         return due
@@ -80,11 +81,14 @@ class Live:
         if not self._last:
             return []
         if self._pending:
-            self._finder.push(self._suiter(self._pending))
+            self._feed(self._suiter(self._pending))
         self._finder.finish()
         due = list(self._due(ended=True))
         self._start()
         return due
+
+    def _feed(self, frames: Array) -> None:
+        self._finder.push(frames)
 
     def _follows_a_gap(self, number: int, seconds: float | None) -> bool:
         if not self._last:
@@ -135,18 +139,36 @@ class LiveCounter(Live):
 
     def __init__(self, model: Model, threshold: float = THRESHOLD) -> None:
         longest = finder_for(model, threshold).longest
-        self._wait = min(longest, 2 * usual_delay(model) + longest // 3)
-        super().__init__(model, threshold, self._wait + 2 * longest)
+        # A model from cut clips needs a few more repeats to tell where they part.
+        self._wait = min(longest, 2 * usual_delay(model) + longest // 3) if model.detector else 2 * longest
+        self._history = self._wait + 4 * longest
+        super().__init__(model, threshold, self._history)
+
+    def _start(self) -> None:
+        super()._start()
+        self._frames: deque[Array] = deque(maxlen=self._history + 2 * self._finder.longest)
+        self._looked = self._given = 0
+
+    def _feed(self, frames: Array) -> None:
+        super()._feed(frames)
+        self._frames.extend(frames)
 
     def _due(self, *, ended: bool) -> Iterator[Placed]:
         moments, finder = self._moments, self._finder
+        if not ended and finder.frames - self._looked < self._wait // 3:
+            return
+        self._looked = finder.frames
         settled = finder.frames if ended else finder.frames - self._wait
-        while moments and moments[0].place < settled - 2 * finder.longest:
+        while moments and moments[0].place < finder.frames - self._history:
             moments.popleft()
-        for each in finder.performances(since=round(moments[0].place)) if moments else []:
-            # What lies mostly in a performance that was given already is that one again.
-            if each.end > settled or not moments or each.start + each.end < 2 * moments[0].place:
+        recent = finder.performances(since=max(finder.frames - self._history, 0))
+        for each in cut_at_rests(
+            self._model, recent, np.array(self._frames), finder.frames - len(self._frames)
+        ):
+            # What starts well within a performance that was given already is that one again.
+            if each.end > settled or each.start + 0.3 * each.length < self._given:
                 continue
+            self._given = each.end
             passed = []
             while moments and moments[0].place < each.end - 0.5:
                 passed.append(moments.popleft())

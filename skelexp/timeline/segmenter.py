@@ -17,6 +17,7 @@ from skelexp.skeleton.arrays import as_clips
 from skelexp.skeleton.losses import marked
 from skelexp.timeline.detecting import Detecting
 from skelexp.timeline.pacing import paced
+from skelexp.timeline.repeats import cut_at_rests
 from skelexp.timeline.stretch import Stretch, in_rows, with_pauses
 from skelexp.timeline.windows import REACH, STEP, THRESHOLD, judge, stride, window_lengths
 
@@ -71,7 +72,9 @@ class Segmenter:
         spans = [(start, end) for start, end in spans if usable[start:end].mean() >= 0.75]
         clips = [Clip(name="window", joints=self._recent[start:end]) for start, end in spans]
         windows: dict[int, list[tuple[float, Stretch]]] = {end: [] for end in ends}
-        for index, label, confidence, fit in judge(self._model, clips) if clips else []:
+        for index, label, confidence, fit in (
+            judge(self._model, clips, [end for _, end in spans]) if clips else []
+        ):
             start, end = spans[index]
             windows[first + end].append((fit, Stretch(first + start, first + end, label, confidence)))
         return windows
@@ -170,6 +173,8 @@ def suited_timeline(
         for start in track(range(0, len(part.frames), finder.batch), "timeline"):
             finder.push(part.frames[start : start + finder.batch])
         finder.finish()
-        found = in_rows(finder.performances() if singly else finder.stretches(), part)
-        labelled = [each for each in found if each.label is not None]
-        yield labelled if singly else with_pauses(labelled, part.rows.start, part.rows.stop)
+        if singly:
+            yield in_rows(cut_at_rests(model, finder.performances(), part.frames), part)
+        else:
+            labelled = [each for each in finder.stretches() if each.label is not None]
+            yield with_pauses(in_rows(labelled, part), part.rows.start, part.rows.stop)

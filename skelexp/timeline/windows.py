@@ -1,6 +1,6 @@
 """Which windows of a recording are tried, and how well each fits an activity.
 
-The weights were chosen on training subjects of four sources; docs/predict.md says which.
+The weights were chosen on training subjects of four sources; docs/timelines.md says which.
 """
 
 from collections.abc import Sequence
@@ -9,7 +9,7 @@ import numpy as np
 
 from skelexp.model.confidence import log_probabilities
 from skelexp.model.trained import Model
-from skelexp.skeleton import Clip
+from skelexp.skeleton import Array, Clip, Indices
 
 STEP = 5
 """Windows start and end on multiples of this many frames."""
@@ -21,6 +21,7 @@ THRESHOLD = 0.5
 _RATIO = 2**0.5
 _MOST_LENGTHS = 10
 _MOST_ODDNESS = 9  # beyond it a window next to never passes, so its features are not worth computing
+_ODDER = 1.5  # likewise for one that is so much odder than another with the same end
 
 
 def window_lengths(model: Model) -> list[int]:
@@ -36,15 +37,23 @@ def stride(length: int) -> int:
     return 1 + round(REACH * length)
 
 
+def _likely(model: Model, oddness: Array, ends: Indices) -> Indices:
+    most = np.full(len(oddness), float(_MOST_ODDNESS))
+    if model.orientation is not None:  # a model of version 0.1.0 keeps its timelines
+        least = np.where(ends[:, None] == ends, np.nan_to_num(oddness, nan=np.inf), np.inf).min(axis=1)
+        most = np.minimum(most, least + _ODDER)
+    return np.flatnonzero(oddness <= most)
+
+
 @np.errstate(over="ignore", invalid="ignore")  # a wild coordinate only makes its windows unfit
-def judge(model: Model, windows: Sequence[Clip]) -> list[tuple[int, int, float, float]]:
+def judge(model: Model, windows: Sequence[Clip], ends: Sequence[int]) -> list[tuple[int, int, float, float]]:
     """For the windows that may be an activity: the window's index, that activity, its confidence and its fit.
 
     A usual clip of a new subject has a fit of about 1.
     """
     cleaned = model.cleaned(windows)
     oddness = model.profile.oddness([clip.joints for clip in cleaned])
-    likely = np.flatnonzero(oddness.min(axis=1) <= _MOST_ODDNESS)
+    likely = _likely(model, oddness.min(axis=1), np.array(ends))
     if not len(likely):
         return []
     scaled = model.scaler(model.vectors([cleaned[index] for index in likely]))
