@@ -19,6 +19,7 @@ _FEWEST_JOINTS = 3
 _REACH = 2.0
 _LEAP = 0.12
 _WILD_LEAP = 0.45
+_MARKS = (-1, -99, -999, -1000, -9999, -99999, 9999, 99999, 999999)
 
 
 def lost_joints(joints: Array) -> Mask:
@@ -27,8 +28,8 @@ def lost_joints(joints: Array) -> Mask:
     reach = np.abs(joints) @ np.ones(joints.shape[-1])
     lost = ~np.isfinite(reach) | (reach == 0)
     x, last = joints[..., 0], joints[..., -1]
-    if (alike := (x == joints[..., 1]) & (x < 0)).any():
-        lost |= alike & np.isin(x, (-1, -99, -999, -1000, -9999, -99999)) & ((last == x) | (last == 0))
+    if (alike := (x == joints[..., 1]) & ((x < 0) | (x >= 9999))).any():
+        lost |= alike & np.isin(x, _MARKS) & ((last == x) | (last == 0))
     return lost
 
 

@@ -347,3 +347,14 @@ def test_bodies_that_take_turns_with_no_frame_or_track_are_not_interleaved(save,
     (recording,) = read_recordings(save(pd.concat([wide(id=3), other]).sort_index(kind="stable")))
     assert_allclose(recording.points[:, 0], POINTS)
     assert_allclose(recording.points[:stays, 1], POINTS[:stays] + np.array([300, 0]))
+
+
+@pytest.mark.parametrize("name", ["kp_conf", "keypoint_score", "Confidence Score", "c", "TrackingState"])
+def test_confidences_under_other_names(save, name):
+    rated = np.where(COUNT == 3, 0.0, 1.0)
+    cells = np.where(rated, "Tracked", "NotTracked") if name == "TrackingState" else rated
+    tables = [long(frame=COUNT, **{name: cells})]
+    if not name.startswith("k"):
+        tables.append(wide(**{f"{joint}_{name}": cells for joint in JOINTS}))
+    for table in tables:
+        assert_array_equal(read_recordings(save(table))[0].confidences[:, 0, 2], rated)

@@ -23,12 +23,16 @@ _ROLES = {
     "frame": "frame timestep",
     "take": "session day camera cam view trial take attempt run repetition rep sample",
     "part": "type landmarktype part hand handedness",
-    "confidence": "confidence conf visibility score likelihood probability prob vis presence",
+    "confidence": "confidence conf visibility score likelihood probability prob vis presence certainty"
+    " confidencescore visibilityscore visible trackingstate tracked valid c v",
 }
 _ENDINGS = ("", "id", "name", "index", "idx", "number", "num", "no", "nr", "code")
 _NAMES = {role: [name + end for name in names.split() for end in _ENDINGS] for role, names in _ROLES.items()}
 _NAMES |= {axis: [axis] for axis in "xyz"} | {"label_name": ["labelname"]}
 _NAMES["frame"] += ["framecount", "frames"]
+_NAMES["confidence"] += [
+    point + word for point in ("kp", "kpt", *_ROLES["joint"].split()) for word in _ROLES["confidence"].split()
+]
 
 _SECONDS = {"s": 1.0, "sec": 1.0, "secs": 1.0, "seconds": 1.0, "us": 1e-6, "usec": 1e-6, "ns": 1e-9}
 _SECONDS |= dict.fromkeys(("ms", "msec", "millis", "milliseconds"), 1e-3)
@@ -47,7 +51,7 @@ _WIDE = [
         r"(?P<joint>.*\d)(?P<axis>[xyz])",
     )
 ]
-_CONFIDENCES = [*_ROLES["confidence"].split(), "visible", "c", "v", "p", "s"]
+_CONFIDENCES = [*_ROLES["confidence"].split(), "state", "p", "s"]
 _NOT_A_JOINT = re.compile(
     r"\b(b?box|bb|boundingbox|bounding|rect|roi|min|max|size|resolution|rot|rotation|orientation|ori|quat"
     r"|quaternion|euler|angles?|vel|velocity|acc|accel|acceleration|gyro|force|floor|gravity)\d*\b"

@@ -25,6 +25,7 @@ PICTURE = re.compile(r"\.(jpe?g|png|bmp|tiff?|webp)$", re.IGNORECASE)
 
 _TEXT_ROLES = ("clip", "subject", "person", "label", "label_name", "split", "track", "joint", "part")
 _MOST_OTHER_COLUMNS = 40
+_CONFIDENCE_WORDS = {"true": 1.0, "false": 0.0, "tracked": 1.0, "inferred": 0.5, "not_tracked": 0.0}
 
 
 def splittings(line: str) -> Iterator[tuple[str, list[str]]]:
@@ -216,7 +217,7 @@ def _confidence(cell: str) -> float:
     try:
         return number(cell.strip().removesuffix("%"))
     except DataError:
-        return {"true": 1.0, "false": 0.0}.get(cell.strip().lower(), math.nan)
+        return _CONFIDENCE_WORDS.get(fact_name(cell[:20]), math.nan)
 
 
 def _clock(cell: str) -> float:

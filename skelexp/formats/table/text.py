@@ -147,14 +147,17 @@ def _at_once(block: str, header: Header, wanted: Mapping[str, int], line: int) -
     except pa.ArrowInvalid:
         return None
     # An empty row or a line break in a cell would put the line numbers out.
-    if len(rows) != block.count("\n") + (not block.endswith("\n")):
+    line_ends = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))  # faster than str.count
+    if len(rows) != line_ends + (not block.endswith("\n")):
         return None
     (batch,) = rows.combine_chunks().to_batches()
     values = np.asarray(batch.select(numbers).to_tensor(null_to_nan=True))
     if np.isnan(values[np.isnan(values[:, 0])]).all(axis=1).any():
         return None
     columns = [
-        TextColumn(np.from_dlpack(batch[n].indices).astype(np.int32), batch[n].dictionary.to_pylist())
+        TextColumn(
+            np.from_dlpack(batch[n].indices).astype(np.int32, copy=False), batch[n].dictionary.to_pylist()
+        )
         for n in texts
     ]
     return values, line + 1 + np.arange(len(rows)), columns
