@@ -172,16 +172,17 @@ class UserFiles(Source):
         for path, recordings in found.items():
             path_name = names[path].removesuffix(path.suffix)
             for each in recordings:
+                named_by_path = len(recordings) == 1 and Path(each.source).parent != path
                 name = (
                     names[path]
-                    if len(recordings) == 1 and names[path] != "."
+                    if named_by_path and names[path] != "."
                     else f"{names[path]}/{each.name}".removeprefix("./")
                 )
                 labelled = "label" in each.facts or "label" in each.frame_facts
                 entries.append(
                     _Entry(
                         replace(each, name=name),
-                        path_name if labelled or len(recordings) == 1 else name,
+                        path_name if labelled or named_by_path else name,
                         listed.get(path, {}),
                     )
                 )

@@ -124,6 +124,7 @@ NEED_NO_SETTING = [
     ("{L}_{S}_{T}", "words", "long"),
     ("{L}_{S}_{T}", "words", "names"),
     ("{S}_{L}_{T}", "words", "names"),
+    ("results_{L}_{S}_{T}", "words", "names"),
     ("{L}_{S}_e0{T}", "marked", "s"),
     ("S00{T}C001{S}R001{L}", "marked", "p"),
     ("{L}/{S}_s{T}", "words", "names"),
@@ -387,3 +388,15 @@ def test_uncut_recordings_need_no_label(tmp_path, clips):
     recordings = Auto(path=str(tmp_path), fps=10).recordings(Reading(), uncut=True)
     assert {each.facts["subject"] for each in recordings} == set(SUBJECTS["foreign"]) and len(recordings) == 6
     assert len(set(recordings[0].frame_facts["label"])) == 3 and recordings[0].times[:2].tolist() == [0, 0.1]
+
+
+def test_ultralytics_runs_are_named_by_their_videos(tmp_path):
+    rng = np.random.default_rng(0)
+    for run, video in enumerate(["wave_ann_1", "wave_bob_1", "sit_ann_1", "sit_bob_1"]):
+        (folder := tmp_path / f"predict{run}" / "labels").mkdir(parents=True)
+        for frame in (1, 2, 3):
+            row = [0, 0.5, 0.5, 0.8, 0.8, *rng.uniform(0.2, 0.8, 17 * 3)]
+            np.savetxt(folder / f"{video}_{frame}.txt", [row], "%g")
+    dataset = Auto(path=str(tmp_path)).load()
+    assert sorted(dataset.class_names.values()) == ["sit", "wave"]
+    assert {clip.subject for clip in dataset.clips} == {"ann", "bob"}

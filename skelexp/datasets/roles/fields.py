@@ -18,6 +18,7 @@ _TOKEN = re.compile(
     rf"|(?P<mark>{_MARK})[-_ ]?\d+(?:\+?(?P=mark)\d+)*|(?P<word>[^\W\d_]+)|\d+",
     re.IGNORECASE,
 )
+_MMPOSE_PREFIX = "results_"
 _HALVES = [
     r"(.+)[-_. ]+([^-_. ]+)",
     r"([^-_. ]+)[-_. ]+(.+)",
@@ -246,7 +247,7 @@ def _tokens(name: str) -> dict[str, str]:
     """A name's parts, by keys that line up among names: ``word0``, ``p0``, ``number1`` and so on."""
     spans: dict[str, tuple[int, int]] = {}
     last = ""
-    for token in _TOKEN.finditer(name):
+    for token in _TOKEN.finditer(name, len(_MMPOSE_PREFIX) if name.startswith(_MMPOSE_PREFIX) else 0):
         if token["word"]:
             family = "side" if side_named(token[0]) in ("train", "test") else "word"
         elif token["mark"]:

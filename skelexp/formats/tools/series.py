@@ -76,7 +76,8 @@ def frame_files(path: Path, suffix: str, fits: Callable[[Path, bytes], bool]) ->
                 twins = " and ".join(series.members[place - 1 : place + 1])
                 raise DataError(f"{path}: {twins} are both frame {series.numbers[place]}")
         name = series.name if len(series.members) > 1 else Path(series.members[0]).stem
-        source = path / name if len(found) > 1 and name else path
+        # Ultralytics calls every folder labels, so there only the files name the video.
+        source = path / name if name and (len(found) > 1 or path.name == "labels") else path
         files = [folder + name for name in series.members]
         videos.append(FrameFiles(source.name or source.resolve().name, source, files, series.numbers))
     return videos
