@@ -57,7 +57,7 @@ def _in_clip(clip: Clip, layout: Layout) -> Iterator[str]:
         together.setdefault(when, []).append(layout.joints[joint])
     if len(together) > _MOST_LINES:  # as in a video, where joints leave the picture one by one
         names = [name for joints in together.values() for name in joints]
-        together = {_frames(clip, gaps.any(axis=1)): [some(names)]}
+        together = {_frames(clip, np.logical_or.reduce(gaps, axis=1)): [some(names)]}
     for when, joints in together.items():
         yield f"{place(clip)}, {when}: lost {', '.join(joints)}; filled in"
     if not np.nan_to_num(np.diff(clip.joints[~dropped], axis=0)).any():
