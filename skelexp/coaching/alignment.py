@@ -1,0 +1,65 @@
+"""Attempts on one clock, so that a slow attempt and a quick one can be compared moment by moment."""
+
+import numpy as np
+
+from skelexp.skeleton import Array, Clip
+
+STEPS = 36
+
+_BAND = STEPS // 3  # how far an attempt may run ahead or behind
+_OFF_PACE = 0.1  # the cost of a step at another pace, as a share of the usual cost of a match
+
+
+def clock(clip: Clip) -> Array:
+    """Each frame's place in the clip, from 0 to 1."""
+    for moments in (clip.times, clip.frame_numbers):
+        if moments is not None and len(moments) > 1 and (np.diff(moments) > 0).all():
+            return (moments - moments[0]) / (moments[-1] - moments[0])
+    return np.linspace(0, 1, len(clip.joints))
+
+
+def in_steps(values: Array, places: Array) -> Array:
+    """(STEPS, ...) from a value for each frame. Each step is a local mean, which calms a tracker's jitter."""
+    gaps = np.abs(np.linspace(0, 1, STEPS)[:, None] - places)
+    width = max(0.5 / STEPS, 0.5 / len(places))
+    weights = np.exp(-0.5 * (np.square(gaps) - np.square(gaps.min(axis=1, keepdims=True))) / width**2)
+    flat = values.reshape(len(values), -1)
+    known = np.isfinite(flat)
+    shares = weights @ known
+    enough = shares > 0.5 * weights.sum(axis=1, keepdims=True)
+    means = weights @ np.where(known, flat, 0) / np.where(enough, shares, np.nan)
+    return means.reshape(STEPS, *values.shape[1:])
+
+
+def matched_steps(attempts: Array, others: Array) -> Array:
+    """(pairs, STEPS): for each step of an attempt, the step of the other that shows the same moment.
+
+    Both are (pairs, STEPS, angles). This is dynamic time warping on absolute differences, so that one
+    joint's fault does not drag the others out of step.
+    """
+    attempts, others = (np.nan_to_num(_centred(each)).astype(np.float32) for each in (attempts, others))
+    steps = np.arange(STEPS)
+    costs = np.stack([np.abs(attempts[:, [step]] - others).sum(axis=-1) for step in steps])
+    off_pace = _OFF_PACE * costs[steps, :, steps].mean(axis=0)[:, None] + 1e-6
+    costs += np.where(np.abs(steps[:, None] - steps) > _BAND, np.inf, 0)[:, None]
+    # An attempt may start and end a little into the other, since people cut their clips differently.
+    totals, moves = costs[0] + 2 * off_pace * steps, []
+    for cost in costs[1:]:
+        before = np.pad(totals, ((0, 0), (2, 0)), constant_values=np.inf)
+        options = np.stack([before[:, 2:] + off_pace, before[:, 1:-1], before[:, :-2] + off_pace])
+        moves.append(options.argmin(axis=0))
+        totals = options.min(axis=0) + cost
+    path, pairs = [(totals + 2 * off_pace * steps[::-1]).argmin(axis=1)], np.arange(len(totals))
+    for move in reversed(moves):
+        path.append(path[-1] - move[pairs, path[-1]])
+    return np.column_stack(path[::-1])
+
+
+def aligned(attempts: Array, others: Array) -> Array:
+    """``others`` at the pace of ``attempts``, pair by pair."""
+    return np.take_along_axis(others, matched_steps(attempts, others)[..., None], axis=1)
+
+
+def _centred(curves: Array) -> Array:
+    known = np.isfinite(curves)
+    return curves - np.nansum(curves, axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)

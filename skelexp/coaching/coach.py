@@ -1,0 +1,191 @@
+"""The judge of one activity's attempts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+
+from skelexp.coaching.attempts import Attempts
+from skelexp.coaching.reference import Reference
+from skelexp.coaching.regression import Regression
+from skelexp.coaching.teaching import Marks
+from skelexp.skeleton import Array, Indices
+
+# The shares of vectors, sways and end poses in a distance. docs/coaching.md says what guided them.
+_FROM_GOOD = np.array([0.7, 0.3, 0])
+_FROM_TAUGHT = np.array([0.7, 0, 0.3])  # a poor attempt still starts and ends as a good one does
+_GAMMA = 1.5
+_NEAREST = 5
+_SHARPNESS = 8  # logits between an incorrect attempt's target and a correct one's
+
+# How far beyond the usual log distance an attempt may lie, at the least.
+_PASSING = 0.4
+_STRANGE = 0.5
+_STRANGE_TO_GOOD = 0.9  # a poor attempt is far from good ones, and still needs its verdict
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    quality: Array
+    """From 0 to 1."""
+    advice: Array
+    """(attempts, phrases), true or false."""
+    familiarity: Array
+    """From 0 to 1. Under 0.5, it is some other movement."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Coach:
+    vectors: Array
+    sways: Array
+    ends: Array
+    """(attempts, 2, angles): the first and last step of their curves."""
+    good: Array
+    """Which of those training attempts are good ones."""
+    weights: Array
+    """Of the three kinds of distance."""
+    reference: Reference | None
+    """None without anatomy."""
+    regression: Regression
+    """Its first target is the grade, and the others are phrases."""
+    method: str
+    """``verdicts``, ``scores``, or ``good`` where all attempts had one grade."""
+    passing: float
+    """The first output, or under ``good`` the log distance from good attempts, for a quality of 0.5."""
+    cuts: Array
+    """For each phrase, the output above which it is given."""
+    phrases: list[str]
+    strange: float
+    """The log distance at which an attempt is unfamiliar."""
+    example: Array
+    """(steps, joints, axes): the most typical good attempt."""
+    example_name: str
+
+    def judge(self, attempts: Attempts) -> Verdicts:
+        known = Attempts(self.vectors, self.sways, self.ends)
+        distances = self.weights[:, None, None] * attempts.distances(known)
+        departures = self.reference.departures(attempts.curves) if self.reference else None
+        outputs = self.regression(_kernel(distances), _measures(self.reference, departures, len(attempts.sways)))
+        return self._verdicts(outputs, distances, departures)
+
+    def _verdicts(self, outputs: Array, distances: Array, departures: Array | None) -> Verdicts:
+        if self.method == "scores":
+            quality = outputs[:, 0].clip(0, 1)
+        elif self.method == "verdicts":
+            quality = _logistic(_SHARPNESS * (outputs[:, 0] - self.passing))
+        else:
+            quality = _logistic(5 * (self.passing - _farness(distances[..., self.good], _FROM_GOOD)))
+            if self.reference and departures is not None:  # one joint far out hardly moves a whole vector
+                worst = np.abs(departures).max(axis=(1, 2)) / self.reference.limit
+                quality *= _logistic(8 * (1.4 - worst))
+        above = self.strange - _farness(distances, _FROM_TAUGHT)
+        return Verdicts(quality, outputs[:, 1:] > self.cuts, 0.5 + 0.5 * above / np.hypot(above, 0.4))
+
+    def parts(self) -> dict[str, Any]:
+        """Arrays and plain values, for the model file."""
+        parts = {each.name: getattr(self, each.name) for each in fields(self)}
+        for name in ("reference", "regression"):
+            if inner := parts.pop(name):
+                parts |= {f"{name}.{each.name}": getattr(inner, each.name) for each in fields(inner)}
+        return {name: np.asarray(value, str if name == "phrases" else None) for name, value in parts.items()}
+
+    @classmethod
+    def from_parts(cls, parts: Mapping[str, Any]) -> "Coach":
+        values = {name: a.tolist() if a.dtype.kind == "U" or not a.ndim else a for name, a in parts.items()}
+
+        def inner(kind: Any, name: str) -> Any:
+            return kind(**{each.name: values.pop(f"{name}.{each.name}") for each in fields(kind)})
+
+        reference = inner(Reference, "reference") if "reference.usual" in values else None
+        regression = inner(Regression, "regression")
+        return cls(reference=reference, regression=regression, **values)
+
+
+def teach(
+    attempts: Attempts, marks: Marks, folds: Sequence[Indices], scale: tuple[float, float]
+) -> tuple[Coach, Verdicts]:
+    """A coach with no example yet, and its verdicts on each fold as if that had been left out.
+
+    ``scale`` is the scores that stand for qualities of 0 and 1. At least one attempt must be good.
+    """
+    good, count = marks.good, len(marks.grades)
+    pairs = attempts.distances(attempts)
+    weights = 1 / np.maximum(pairs.mean(axis=(1, 2)), 1e-12)
+    distances = weights[:, None, None] * pairs
+    reference, departures = Reference.fit(attempts.curves, good, folds) if attempts.curves.size else (None, None)
+    grades = (marks.grades - scale[0]) / (scale[1] - scale[0] or 1)
+    measures, targets = _measures(reference, departures, count), np.column_stack([grades, marks.advice])
+    regression, outputs = Regression.fit(_kernel(distances), measures, targets, folds)
+    for fold in folds:
+        distances[:, fold[:, None], fold] = np.nan
+    known = np.isfinite(grades)
+    if len(set(grades[known].tolist())) < 2:
+        method, passing = "good", _limit(_farness(distances[..., good], _FROM_GOOD)[good], _PASSING, 1)
+    else:  # halfway to the mean, or the rarer verdict would hardly ever be given
+        method, passing = "scores" if marks.graded else "verdicts", float(0.25 + grades[known].mean() / 2)
+    strange = _limit(_farness(distances, _FROM_TAUGHT), _STRANGE_TO_GOOD if method == "good" else _STRANGE, 2)
+    coach = Coach(
+        vectors=attempts.vectors.astype(np.float16 if np.abs(attempts.vectors).max() < 100 else np.float32),
+        sways=attempts.sways,
+        ends=attempts.curves[:, [0, -1]],
+        good=good,
+        weights=weights,
+        reference=reference,
+        regression=regression,
+        method=method,
+        passing=passing,
+        cuts=np.array([_cut(outputs[:, 1 + column], given) for column, given in enumerate(marks.advice.T)]),
+        phrases=marks.phrases,
+        strange=strange,
+        example=np.empty(0),
+        example_name="",
+    )
+    return coach, coach._verdicts(outputs, distances, departures)
+
+
+def _measures(reference: Reference | None, departures: Array | None, count: int) -> Array:
+    """Each departure; the same where it is among the attempt's largest; each joint's largest; the largest."""
+    if reference is None or departures is None:
+        return np.zeros((count, 1))
+    sizes = np.abs(departures)
+    leading = departures * (sizes >= 0.85 * sizes.max(axis=(1, 2), keepdims=True)) * (sizes > 2)
+    degrees = (sizes * reference.errors).reshape(count, -1)
+    worst = degrees[np.arange(count), sizes.reshape(count, -1).argmax(axis=1)]
+    worst *= _logistic(6 * (sizes.max(axis=(1, 2)) / reference.limit - 0.9))
+    parts = departures, leading.clip(min=0), leading.clip(max=0), leading, np.abs(leading).max(axis=1), worst
+    return np.column_stack([part.reshape(count, -1) for part in parts])
+
+
+def _farness(distances: Array, shares: Array) -> Array:
+    """The log of the mean distance to the nearest few. Distances that are NaN do not count."""
+    nearest = np.sort(np.tensordot(shares, distances, 1))[:, :_NEAREST]
+    known = np.isfinite(nearest)
+    means = np.where(known, nearest, 0).sum(axis=1) / np.maximum(known.sum(axis=1), 1)
+    return np.log(np.where(known.any(axis=1), means, 1) + 1e-9)
+
+
+def _kernel(distances: Array) -> Array:
+    return np.exp(-_GAMMA * distances[0]) + 0.5 * np.exp(-_GAMMA * distances[1])
+
+
+def _limit(farness: Array, least: float, spreads: float) -> float:
+    """From held-out attempts. The fewer and the more varied they are, the further out it lies."""
+    usual = np.median(farness)
+    spread = 1.48 * np.median(np.abs(farness - usual))
+    return float(usual + max(least, spreads * spread) * (1 + 4 / len(farness)))
+
+
+def _cut(outputs: Array, given: Array) -> float:
+    """Midway between two held-out outputs, where F1 is highest. A phrase is never given at a guess."""
+    if not given.any() or given.all():
+        return -np.inf if given.any() else np.inf
+    order = np.argsort(-outputs)
+    f1 = (2 * np.cumsum(given[order]) / (np.arange(1, len(order) + 1) + given.sum()))[:-1]
+    if f1.max() < 0.3:  # as where one person alone was given it
+        return 0.5
+    return float(outputs[order][f1.argmax() : f1.argmax() + 2].mean())
+
+
+def _logistic(values: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(values / 2)

@@ -1,0 +1,68 @@
+"""What a run of ``task=quality`` says on the screen, and its picture."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from skelexp.display import terminal
+from skelexp.display.heatmap import confusion_png
+from skelexp.display.summary import lines
+from skelexp.evaluation.quality import Judged
+from skelexp.model.trained import Model
+from skelexp.skeleton import Dataset
+
+TITLES = {
+    "quality_accuracy": "accuracy",
+    "auc": "area under the curve",
+    "rank_correlation": "rank correlation",
+    "advice_f1": "advice F1",
+}
+_TAUGHT = {"verdicts": "correct and incorrect attempts", "scores": "scores", "good": "good attempts alone"}
+_BANDS = 4
+
+
+def result(dataset: Dataset, model: Model, tested: Judged, metrics: Mapping[str, float]) -> str:
+    mark = "  [synthetic data]" if dataset.synthetic else ""
+    methods = dict.fromkeys(_TAUGHT[coach.method] for coach in model.coaches.values())
+    scores = ", ".join(f"{TITLES[name]} {value:.3f}" for name, value in tested.scores().items() if name in TITLES)
+    interval = terminal.interval(metrics["test_quality_low"], metrics["test_quality_high"])
+    facts = [
+        ("Features", f"{model.recipe.representation.name}, with the joints' sways and angles"),
+        ("Taught by", "; ".join(methods)),
+        ("Validation", terminal.percent(metrics["cv_quality"]) + mark),
+        ("Test", f"{terminal.percent(metrics['test_quality'])} (95% interval {interval}){mark}"),
+        ("Quality", f"{scores}, on {len(tested.clips)} held-out attempts{mark}"),
+    ]
+    if len(model.classes) > 1:
+        facts.append(("Activities", f"{terminal.percent(metrics['test_accuracy'])} recognised{mark}"))
+    if lacking := [name for label, name in model.class_names.items() if label not in model.coaches]:
+        facts.append(("Note", f"No verdicts for {', '.join(lacking)}: no training attempt is correct."))
+    if len(set(tested.marks.grades[np.isfinite(tested.marks.grades)].tolist())) < 2:
+        facts.append(("Note", "No poor attempt was tested, so the score is only the share of good ones that pass."))
+    return lines(facts)
+
+
+def tables(tested: Judged, by_activity: Mapping[str, Mapping[str, float]]) -> str:
+    names = [name for name in TITLES if any(name in scores for scores in by_activity.values())]
+    rows = [
+        [activity, *(f"{scores[name]:.3f}" if name in scores else "" for name in names)]
+        for activity, scores in by_activity.items()
+    ]
+    text = terminal.table(rows, ["activity", *(TITLES[name] for name in names)])
+    counts = dict(zip(tested.marks.phrases, tested.marks.advice.sum(axis=0).tolist(), strict=True))
+    if phrases := [[phrase, counts[phrase], f"{f1:.3f}"] for phrase, f1 in tested.f1_by_phrase().items()]:
+        text += "\n\n" + terminal.table(phrases, ["advice", "attempts", "F1"])
+    return text
+
+
+def picture(tested: Judged, title: str) -> bytes:
+    """True against given verdicts, or for scores, quarters of their range."""
+    tested = tested.where(np.isfinite(tested.marks.grades))
+    grades, names = tested.marks.grades, ["incorrect", "correct"]
+    if tested.marks.graded and len(grades):
+        grades = (grades - grades.min()) / (np.ptp(grades) or 1)
+        names = [f"{band / _BANDS:g} to {(band + 1) / _BANDS:g}" for band in range(_BANDS)]
+    counts = np.zeros((len(names), len(names)), np.intp)
+    bands = ((each * len(names)).astype(int).clip(0, len(names) - 1) for each in (grades, tested.quality))
+    np.add.at(counts, tuple(bands), 1)
+    return confusion_png(counts, names, title)

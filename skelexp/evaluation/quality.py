@@ -1,0 +1,140 @@
+"""Coaches for a data set's activities, and how well they judge people whom they have not seen."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from skelexp.coaching.alignment import clock, in_steps
+from skelexp.coaching.attempts import Attempts, curves_of, sways_of
+from skelexp.coaching.coach import Coach, Verdicts, teach
+from skelexp.coaching.teaching import Marks, read_marks
+from skelexp.errors import DataError
+from skelexp.evaluation.examples import BenchExamples
+from skelexp.evaluation.workbench import Workbench, evenly, feature_key
+from skelexp.model.recipe import Recipe
+from skelexp.skeleton import Array, Indices
+
+_MOST_ATTEMPTS = 1500  # of an activity; a coach keeps them all, and its cost grows as their cube
+
+
+@dataclass(frozen=True)
+class Judged:
+    """Clips that were held out, with what is true of them and what a coach said."""
+
+    clips: Indices
+    labels: Indices
+    marks: Marks
+    quality: Array
+    advice: Array
+
+    def where(self, chosen: Array | Indices) -> "Judged":
+        parts = self.clips[chosen], self.labels[chosen], self.marks.of(chosen)  # type: ignore[index,arg-type]
+        return Judged(*parts, self.quality[chosen], self.advice[chosen])  # type: ignore[index]
+
+    def scores(self) -> dict[str, float]:
+        """Those that the marks allow. A score of order is the mean over the activities."""
+        own = [_grade_scores(self.where(self.labels == label)) for label in np.unique(self.labels)]
+        names = dict.fromkeys(name for each in own for name in each)
+        scores = {name: float(np.mean([each[name] for each in own if name in each])) for name in names}
+        if f1 := self.f1_by_phrase():
+            scores["advice_f1"] = float(np.mean(list(f1.values())))
+        return scores
+
+    def f1_by_phrase(self) -> dict[str, float]:
+        true, said = self.marks.advice, self.advice
+        f1 = 2 * (true * said).sum(axis=0) / np.maximum(true.sum(axis=0) + said.sum(axis=0), 1)
+        return {self.marks.phrases[column]: float(f1[column]) for column in np.flatnonzero(true.any(axis=0))}
+
+    @property
+    def merit(self) -> float:
+        """One number to rank runs by: how well attempts are ordered, and how well advice is given."""
+        scores = self.scores()
+        parts = [scores[name] for name in ("auc", "concordance", "advice_f1") if name in scores]
+        return float(np.mean(parts)) if parts else scores.get("quality_accuracy", 0.0)
+
+
+def _grade_scores(judged: Judged) -> dict[str, float]:
+    known = np.isfinite(judged.marks.grades)
+    grades, quality, scores = judged.marks.grades[known], judged.quality[known], {}
+    if len(grades) and not judged.marks.graded:
+        scores["quality_accuracy"] = float(np.mean((quality >= 0.5) == grades))
+    if len(set(grades.tolist())) < 2:
+        return scores
+    ranks = _ranks(quality)
+    if not judged.marks.graded:
+        good, poor = grades.sum(), (1 - grades).sum()
+        return scores | {"auc": float((ranks[grades > 0].sum() - good * (good + 1) / 2) / (good * poor))}
+    rho = float(np.corrcoef(_ranks(grades), ranks)[0, 1]) if ranks.std() else 0.0
+    return {"rank_correlation": rho, "concordance": (1 + rho) / 2}
+
+
+def _ranks(values: Array) -> Array:
+    """From 1. Ties share their mean rank."""
+    _, kinds, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - (counts - 1) / 2)[kinds]
+
+
+class Coaching:
+    def __init__(self, bench: Workbench, folds: int) -> None:
+        dataset = bench.dataset
+        self._bench, self._folds, self.marks = bench, folds, read_marks(dataset)
+        if not any(self.marks.of(bench.labels == label).good.any() for label in bench.activities):
+            raise DataError(f"{dataset.origin or dataset.name}: no attempt is correct, so none can be a model")
+
+    def coaches(self, recipe: Recipe, train: Indices) -> dict[int, Coach]:
+        """For each activity that has a good attempt."""
+        coaches = {}
+        for label, (coach, clips, _) in self._taught(recipe, train).items():
+            attempts = self._attempts(recipe, train, clips[coach.good])
+            distances = np.tensordot(coach.weights, attempts.distances(attempts), 1)
+            (example,) = self._bench.cleaned(recipe.cleaning, clips[coach.good][[distances.sum(axis=0).argmin()]])
+            poses = in_steps(example.joints, clock(example))
+            coaches[label] = replace(coach, example=poses, example_name=example.name)
+        return coaches
+
+    def validated(self, recipe: Recipe, train: Indices) -> Judged:
+        return self._joined([(clips, said) for _, clips, said in self._taught(recipe, train).values()])
+
+    def tested(self, rounds: Sequence[tuple[Recipe, Indices, Indices]]) -> Judged:
+        """For each round's recipe, training and test clips. Each clip goes to its true activity's coach."""
+        parts = []
+        for recipe, train, test in rounds:
+            for label, (coach, _, _) in self._taught(recipe, train).items():
+                if len(clips := test[self._bench.labels[test] == label]):
+                    parts.append((clips, coach.judge(self._attempts(recipe, train, clips))))
+        return self._joined(parts)
+
+    def _joined(self, parts: Sequence[tuple[Indices, Verdicts]]) -> Judged:
+        if not parts:
+            raise DataError("no held-out attempt has a good one of its activity to be judged by")
+        clips = np.concatenate([clips for clips, _ in parts])
+        quality = np.concatenate([said.quality for _, said in parts])
+        advice = np.concatenate([said.advice for _, said in parts])
+        judged = Judged(clips, self._bench.labels[clips], self.marks.of(clips), quality, advice)
+        return judged.where(np.argsort(clips))
+
+    def _taught(self, recipe: Recipe, train: Indices) -> Mapping[int, tuple[Coach, Indices, Verdicts]]:
+        def teach_all() -> dict[int, tuple[Coach, Indices, Verdicts]]:
+            bench, taught, grades = self._bench, {}, self.marks.grades[train]
+            graded = self.marks.graded and np.isfinite(grades).any()
+            scale = (np.nanmin(grades), np.nanmax(grades)) if graded else (0, 1)
+            for label in np.unique(bench.labels[train]).tolist():
+                clips = evenly(train[bench.labels[train] == label], _MOST_ATTEMPTS)
+                if (marks := self.marks.of(clips)).good.any():
+                    folds = [np.searchsorted(clips, fold.test) for fold in bench.folds(clips, self._folds)]
+                    coach, said = teach(self._attempts(recipe, train, clips), marks, folds, scale)
+                    taught[label] = coach, clips, said
+            return taught
+
+        key = feature_key(recipe), recipe.svm.scaling, self._folds, train.tobytes()
+        return self._bench.cache.get("coaches", key, teach_all)
+
+    def _attempts(self, recipe: Recipe, train: Indices, clips: Indices) -> Attempts:
+        bench, dataset = self._bench, self._bench.dataset
+        everyone = np.arange(len(dataset.clips))
+        curves = bench.cache.get("curves", (), lambda: curves_of(dataset.clips, dataset.layout))
+        sways = bench.cache.get(
+            "sways", repr(recipe.cleaning), lambda: sways_of(bench.cleaned(recipe.cleaning, everyone))
+        )
+        return Attempts(BenchExamples(bench, recipe).scaled(train, clips), sways[clips], curves[clips])
