@@ -13,6 +13,7 @@ defaults:
   - override hydra/job_logging: none
   - override hydra/hydra_logging: skelexp
 
+task: activity     # or quality: how well each attempt is done, and what to change
 seed: 0
 cleaning:
   body_size: true  # divide each clip by its body size

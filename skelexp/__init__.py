@@ -19,6 +19,7 @@ _HOMES = {
     "Fusion": "representations.fusion",
     "SVM": "classifiers.libsvm.settings",
     "LeastSquares": "classifiers.least_squares",
+    "kinematics": "coaching.kinematics",
     "Cleaning": "skeleton",
     "Layout": "skeleton",
     "SkelexpError": "errors",

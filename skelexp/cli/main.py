@@ -21,6 +21,8 @@ COMMANDS = (
     "pose",
     "predict",
     "count",
+    "explain",
+    "angles",
     "register",
     "report",
 )

@@ -42,4 +42,6 @@ def curves_of(clips: Sequence[Clip], layout: Layout) -> Array:
     if not (angles := angles_of(layout)):
         return np.empty((len(clips), STEPS, 0))
     seen = (marked(reshaped(clip, layout), layout) for clip in clips)
-    return np.stack([in_steps(measured(j, layout, angles), clock(c)) for j, c in zip(seen, clips, strict=True)])
+    return np.stack(
+        [in_steps(measured(j, layout, angles), clock(c)) for j, c in zip(seen, clips, strict=True)]
+    )

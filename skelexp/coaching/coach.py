@@ -66,7 +66,9 @@ class Coach:
         known = Attempts(self.vectors, self.sways, self.ends)
         distances = self.weights[:, None, None] * attempts.distances(known)
         departures = self.reference.departures(attempts.curves) if self.reference else None
-        outputs = self.regression(_kernel(distances), _measures(self.reference, departures, len(attempts.sways)))
+        outputs = self.regression(
+            _kernel(distances), _measures(self.reference, departures, len(attempts.sways))
+        )
         return self._verdicts(outputs, distances, departures)
 
     def _verdicts(self, outputs: Array, distances: Array, departures: Array | None) -> Verdicts:
@@ -113,7 +115,9 @@ def teach(
     pairs = attempts.distances(attempts)
     weights = 1 / np.maximum(pairs.mean(axis=(1, 2)), 1e-12)
     distances = weights[:, None, None] * pairs
-    reference, departures = Reference.fit(attempts.curves, good, folds) if attempts.curves.size else (None, None)
+    reference, departures = (
+        Reference.fit(attempts.curves, good, folds) if attempts.curves.size else (None, None)
+    )
     grades = (marks.grades - scale[0]) / (scale[1] - scale[0] or 1)
     measures, targets = _measures(reference, departures, count), np.column_stack([grades, marks.advice])
     regression, outputs = Regression.fit(_kernel(distances), measures, targets, folds)

@@ -48,7 +48,9 @@ def judged(model: "Model", clip: Clip, label: int | None = None) -> Judgement:
     label, confidence = int(prediction.labels[0]) if label is None else label, float(prediction.confidence[0])
     if not (coach := model.coaches.get(label)):
         return Judgement(label, confidence, familiarity)
-    verdicts = coach.judge(Attempts(model.scaler(vectors), sways_of(cleaned), curves_of([clip], model.layout)))
+    verdicts = coach.judge(
+        Attempts(model.scaler(vectors), sways_of(cleaned), curves_of([clip], model.layout))
+    )
     advice = [coach.phrases[column] for column in np.flatnonzero(verdicts.advice[0])]
     # The coach knows what poor attempts are like, so with one activity it alone decides.
     if len(model.classes) > 1 or not familiarity:
@@ -56,3 +58,13 @@ def judged(model: "Model", clip: Clip, label: int | None = None) -> Judgement:
     else:
         familiarity = float(verdicts.familiarity[0])
     return Judgement(label, confidence, familiarity, float(verdicts.quality[0]), advice)
+
+
+def verdict_on(model: "Model", stretch: Clip, label: int | None, threshold: float) -> dict[str, Any]:
+    """The columns of quality and advice for a stretch that a timeline found; none for a model of activities."""
+    if not model.coaches:
+        return {}
+    if label is None:
+        return dict(NO_VERDICT)
+    # A stretch's ends are only estimates, which alone makes it less familiar.
+    return judged(model, stretch, label).verdict(model, threshold / 2)

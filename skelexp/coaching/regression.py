@@ -48,7 +48,9 @@ class Regression:
         return chosen, outputs[0] + share * (outputs[1] - outputs[0])
 
 
-def _candidates(kernel: Array, measures: Array, targets: Array, train: Indices) -> tuple[Regression, Regression]:
+def _candidates(
+    kernel: Array, measures: Array, targets: Array, train: Indices
+) -> tuple[Regression, Regression]:
     count = targets.shape[1]
     by_attempt, by_measure = np.zeros((len(kernel), count)), np.zeros((measures.shape[1], count))
     means, offsets = np.zeros(count), np.zeros(count)
@@ -62,7 +64,10 @@ def _candidates(kernel: Array, measures: Array, targets: Array, train: Indices) 
         system = kernel[np.ix_(rows, rows)] + _RIDGE * np.eye(len(rows))
         by_attempt[np.ix_(rows, columns)] = np.linalg.solve(system, centred)
         usual = measures[rows].mean(axis=0)
-        products, squares = (measures[rows] - usual).T @ centred, len(rows) * measures[rows].var(axis=0) + 1e-9
+        products, squares = (
+            (measures[rows] - usual).T @ centred,
+            len(rows) * measures[rows].var(axis=0) + 1e-9,
+        )
         best = (np.square(products) / squares[:, None]).argmax(axis=0)
         by_measure[best, columns] = products[best, np.arange(len(columns))] / squares[best]
         offsets[columns] = means[columns] - usual @ by_measure[:, columns]

@@ -56,7 +56,9 @@ def read_marks(dataset: Dataset) -> Marks:
         grades = 1.0 - advice.any(axis=1)
     graded = not set(grades[np.isfinite(grades)].tolist()) <= {0, 1}
     if graded and (word := next((text for text in texts if text in _VERDICTS), None)):
-        raise DataError(f"{place(dataset.clips[texts.index(word)])}: its quality is {word}, but others are scores")
+        raise DataError(
+            f"{place(dataset.clips[texts.index(word)])}: its quality is {word}, but others are scores"
+        )
     return Marks(grades, advice, phrases, graded)
 
 
@@ -64,12 +66,14 @@ def for_coaching(dataset: Dataset) -> Dataset:
     """Labels that are all verdicts, as folders named correct and wrong are, are one activity's quality."""
     names = dataset.class_names
     verdicts = all(name.casefold() in _VERDICTS for name in names.values())
-    if dataset.annotated or not names or not verdicts or any(c.facts.get("quality") for c in dataset.clips):
+    if dataset.annotated or not names or not verdicts:
         return replace(dataset, coached=True)
     activity = dataset.name.partition("-")[2] or "movement"
-    clips = [replace(c, label=1, facts={**c.facts, "quality": names[c.label]}) for c in dataset.clips]
+    clips = [replace(c, label=1, facts={"quality": names[c.label], **c.facts}) for c in dataset.clips]
     note = f"The labels {', '.join(names.values())} are taken as the quality of one activity, {activity}."
-    return replace(dataset, clips=clips, class_names={1: activity}, notes=[*dataset.notes, note], coached=True)
+    return replace(
+        dataset, clips=clips, class_names={1: activity}, notes=[*dataset.notes, note], coached=True
+    )
 
 
 def _phrases(text: str) -> list[str]:

@@ -34,6 +34,9 @@ def labelled_dataset(
     Without ``people``, pairs are kept if most recordings show two.
     """
     recordings = sorted(recordings, key=lambda each: natural_order(each.name))
+    said = {name for each in recordings for name, text in each.facts.items() if text}
+    if for_training and "label" not in said and said & {"quality", "advice"}:  # attempts at one activity
+        recordings = [dataclasses.replace(r, facts={**r.facts, "label": "movement"}) for r in recordings]
     reading.people = people or ("pair" if usual_count(recordings) == 2 else "main")
     if reading.people == "pair" and not people:
         reading.notes.append("Most clips show two people, so both are kept. dataset.people=main keeps one.")

@@ -8,6 +8,11 @@ from skelexp.evaluation.significance import fewest_subjects, holm, paired_p_valu
 from skelexp.store.record import KEY
 from skelexp.store.runs import StoredRun
 
+_TESTED = {
+    "accuracy": "test clips",
+    "segment_f1": "test stretches, by segment F1",
+    "quality": "test attempts, by how well they are judged",
+}
 _LEVEL = 0.05
 _FEWEST_FOR_ONE = fewest_subjects(1, _LEVEL)
 
@@ -51,7 +56,7 @@ def _ranking(runs: Sequence[StoredRun], total: int) -> str:
         ]
         for run, verdict in zip(runs, verdicts, strict=True)
     ]
-    tested = "test clips" if first.score == "accuracy" else "test stretches, by segment F1"
+    tested = _TESTED[first.score]
     title = (
         f"{printable(first.params['dataset'])}{' (synthetic)' if first.synthetic else ''},"
         f" {first.params['protocol']}, data {first.data_and_split[0][:8]}:"

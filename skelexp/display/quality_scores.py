@@ -24,7 +24,9 @@ _BANDS = 4
 def result(dataset: Dataset, model: Model, tested: Judged, metrics: Mapping[str, float]) -> str:
     mark = "  [synthetic data]" if dataset.synthetic else ""
     methods = dict.fromkeys(_TAUGHT[coach.method] for coach in model.coaches.values())
-    scores = ", ".join(f"{TITLES[name]} {value:.3f}" for name, value in tested.scores().items() if name in TITLES)
+    scores = ", ".join(
+        f"{TITLES[name]} {value:.3f}" for name, value in tested.scores().items() if name in TITLES
+    )
     interval = terminal.interval(metrics["test_quality_low"], metrics["test_quality_high"])
     facts = [
         ("Features", f"{model.recipe.representation.name}, with the joints' sways and angles"),
@@ -38,7 +40,9 @@ def result(dataset: Dataset, model: Model, tested: Judged, metrics: Mapping[str,
     if lacking := [name for label, name in model.class_names.items() if label not in model.coaches]:
         facts.append(("Note", f"No verdicts for {', '.join(lacking)}: no training attempt is correct."))
     if len(set(tested.marks.grades[np.isfinite(tested.marks.grades)].tolist())) < 2:
-        facts.append(("Note", "No poor attempt was tested, so the score is only the share of good ones that pass."))
+        facts.append(
+            ("Note", "No poor attempt was tested, so the score is only the share of good ones that pass.")
+        )
     return lines(facts)
 
 

@@ -11,6 +11,7 @@ from skelexp.evaluation.splits import Split
 from skelexp.evaluation.workbench import Workbench, evenly
 from skelexp.model.confidence import fit_sharpness, untested_sharpness, usual_win
 from skelexp.model.familiarity import Familiarity, Resemblance
+from skelexp.model.neighbours import Neighbours, sketch
 from skelexp.model.profile import Profile, held_out_distances, plain_cues
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
@@ -31,7 +32,9 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
     usual_margin, usual_lead = usual_win(margins)
     machine = recipe.svm.fit(examples, train)
     expected = None if _suffice(margins, bench, folds) else untested_sharpness(machine)
-    profile, familiarity = _what_is_usual(
+    if len(machine.solution.classes) == 1:
+        usual_margin = 0.0  # as all its margins are
+    profile, familiarity, neighbours = _what_is_usual(
         bench, recipe, train, folds, answers, machine.solution.classes, usual_lead
     )
     return Model(
@@ -47,6 +50,7 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
         usual_lead=usual_lead,
         profile=profile,
         familiarity=familiarity,
+        neighbours=neighbours,
         frame_rate=frame_rate([dataset.clips[index] for index in evenly(train, _PROFILED)]),
         orientation=Orientation.of(bench.cleaned(recipe.cleaning, evenly(train, MOST_KNOWN)), dataset.layout),
         synthetic=dataset.synthetic,
@@ -95,17 +99,21 @@ def _what_is_usual(
     answers: Sequence[HeldOut],
     classes: Indices,
     usual_lead: float,
-) -> tuple[Profile, Familiarity | None]:
+) -> tuple[Profile, Familiarity | None, Neighbours]:
     clips = _profiled(bench, train, classes)
     cues = plain_cues([clip.joints for clip in bench.cleaned(recipe.cleaning, clips)])
     scaled = BenchExamples(bench, recipe).scaled(train, clips)
     members = (classes[:, None] == bench.labels[clips]).astype(float)
     distances = held_out_distances(scaled, members, [np.flatnonzero(np.isin(clips, f.test)) for f in folds])
     profile = Profile.fit(cues, scaled, members, distances)
+    names = np.array([bench.dataset.clips[index].name for index in clips])
+    neighbours = Neighbours(names, bench.labels[clips], sketch(scaled))
+    if len(classes) == 1:  # its coach tells what is familiar
+        return profile, None, neighbours
     margins = _right_margins(bench, folds, answers, classes)[clips]
     right = ~np.isnan(margins[:, 0])
     fits = Resemblance(margins[right], distances[right], cues[right]).fits(profile, usual_lead)
-    return profile, Familiarity.fit(fits, new_people=len(set(bench.subjects[train])) > 1)
+    return profile, Familiarity.fit(fits, new_people=len(set(bench.subjects[train])) > 1), neighbours
 
 
 def _profiled(bench: Workbench, train: Indices, classes: Indices) -> Indices:

@@ -80,7 +80,9 @@ class Coaching:
         dataset = bench.dataset
         self._bench, self._folds, self.marks = bench, folds, read_marks(dataset)
         if not any(self.marks.of(bench.labels == label).good.any() for label in bench.activities):
-            raise DataError(f"{dataset.origin or dataset.name}: no attempt is correct, so none can be a model")
+            raise DataError(
+                f"{dataset.origin or dataset.name}: no attempt is correct, so none can be a model"
+            )
 
     def coaches(self, recipe: Recipe, train: Indices) -> dict[int, Coach]:
         """For each activity that has a good attempt."""
@@ -88,24 +90,25 @@ class Coaching:
         for label, (coach, clips, _) in self._taught(recipe, train).items():
             attempts = self._attempts(recipe, train, clips[coach.good])
             distances = np.tensordot(coach.weights, attempts.distances(attempts), 1)
-            (example,) = self._bench.cleaned(recipe.cleaning, clips[coach.good][[distances.sum(axis=0).argmin()]])
+            (example,) = self._bench.cleaned(
+                recipe.cleaning, clips[coach.good][[distances.sum(axis=0).argmin()]]
+            )
             poses = in_steps(example.joints, clock(example))
             coaches[label] = replace(coach, example=poses, example_name=example.name)
         return coaches
 
     def validated(self, recipe: Recipe, train: Indices) -> Judged:
-        return self._joined([(clips, said) for _, clips, said in self._taught(recipe, train).values()])
+        return self.joined([(clips, said) for _, clips, said in self._taught(recipe, train).values()])
 
-    def tested(self, rounds: Sequence[tuple[Recipe, Indices, Indices]]) -> Judged:
-        """For each round's recipe, training and test clips. Each clip goes to its true activity's coach."""
+    def tested(self, recipe: Recipe, train: Indices, test: Indices) -> list[tuple[Indices, Verdicts]]:
+        """Each test clip goes to the coach of its true activity."""
         parts = []
-        for recipe, train, test in rounds:
-            for label, (coach, _, _) in self._taught(recipe, train).items():
-                if len(clips := test[self._bench.labels[test] == label]):
-                    parts.append((clips, coach.judge(self._attempts(recipe, train, clips))))
-        return self._joined(parts)
+        for label, (coach, _, _) in self._taught(recipe, train).items():
+            if len(clips := test[self._bench.labels[test] == label]):
+                parts.append((clips, coach.judge(self._attempts(recipe, train, clips))))
+        return parts
 
-    def _joined(self, parts: Sequence[tuple[Indices, Verdicts]]) -> Judged:
+    def joined(self, parts: Sequence[tuple[Indices, Verdicts]]) -> Judged:
         if not parts:
             raise DataError("no held-out attempt has a good one of its activity to be judged by")
         clips = np.concatenate([clips for clips, _ in parts])
@@ -128,7 +131,7 @@ class Coaching:
             return taught
 
         key = feature_key(recipe), recipe.svm.scaling, self._folds, train.tobytes()
-        return self._bench.cache.get("coaches", key, teach_all)
+        return self._bench.cache.newest("coaches", key, teach_all)
 
     def _attempts(self, recipe: Recipe, train: Indices, clips: Indices) -> Attempts:
         bench, dataset = self._bench, self._bench.dataset

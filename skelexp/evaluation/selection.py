@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from skelexp.classifiers.least_squares import LeastSquares
 from skelexp.classifiers.weights import is_unbalanced
 from skelexp.evaluation.examples import BenchExamples
 from skelexp.evaluation.splits import Split
@@ -45,6 +46,8 @@ def plateau_middle(points: Array | Indices, scores: Array) -> int:
 def select(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Selection:
     """The best variant of the representation, with the best classifier. Only ``train`` is looked at."""
     bench.check(recipe)
+    if len(bench.activities) == 1:  # there is nothing to tell apart, and LIBSVM would keep no vector
+        recipe = replace(recipe, svm=LeastSquares(ridge=1, gamma=1, scaling=recipe.svm.scaling))  # type: ignore[arg-type]
     variants = recipe.representation.candidates(bench.dataset.layout)
     folds = bench.folds(train, most_folds)
     tried = (

@@ -134,8 +134,11 @@ class Protocol(Options):
             where = f"{dataset.origin or dataset.name} ({split.name} split)"
             if not len(split.test):
                 raise DataError(f"{where}: no test clip. Add the test subjects, or use protocol=loso")
-            if len(set(dataset.labels[split.train])) < 2:
-                raise DataError(f"{where}: the training clips must show at least two activities")
+            if len(set(dataset.labels[split.train])) < (1 if dataset.coached else 2):
+                raise DataError(
+                    f"{where}: the training clips must show at least two activities."
+                    " To judge how well one is done, add task=quality"
+                )
         return splits
 
     def _by_values(self, dataset: Dataset, column: str) -> list[Split]:

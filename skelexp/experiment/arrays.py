@@ -24,6 +24,10 @@ class Arrays(Source):
     subjects: Any = field(default=None, repr=False)
     test: Any = field(default=None, repr=False)
     """True for each test clip. Without it, each subject is tested in turn."""
+    quality: Any = field(default=None, repr=False)
+    """For ``task=quality``: each clip's verdict or score."""
+    advice: Any = field(default=None, repr=False)
+    """For ``task=quality``: each clip's phrases, as a list or as one text with semicolons."""
     layout: Any = field(default=None, repr=False)
 
     def settings(self) -> dict[str, Any]:
@@ -39,7 +43,7 @@ class Arrays(Source):
             raise DataError("these clips were arrays in a Python program; pass them again as data=")
         clips, layout = as_clips(self.clips, self.layout)
         classes, numbers = np.unique(_column(self.labels, "labels (y)", len(clips)), return_inverse=True)
-        if len(classes) < 2:
+        if len(classes) < 2 and self.quality is None and self.advice is None:
             raise DataError("the clips must show at least two activities")
         clips = [replace(clip, label=int(number) + 1) for clip, number in zip(clips, numbers, strict=True)]
         if self.subjects is not None:
@@ -50,12 +54,23 @@ class Arrays(Source):
             if not set(sides) <= {True, False}:
                 raise DataError("test must be True or False for each clip")
             clips = [replace(clip, is_test=bool(side)) for clip, side in zip(clips, sides, strict=True)]
+        for name, values in {"quality": self.quality, "advice": self.advice}.items():
+            if values is not None:
+                if len(values) != len(clips):
+                    raise DataError(f"{name}: give one value for each of the {len(clips)} clips")
+                clips = [
+                    replace(c, facts={**c.facts, name: _text(v)}) for c, v in zip(clips, values, strict=True)
+                ]
         names = {number + 1: str(label) for number, label in enumerate(classes)}
         return Dataset(name=self.name, clips=clips, layout=layout, class_names=names)
 
     def with_own_labels(self, model: Model) -> Model:
         """So that ``Recognizer.predict`` gives labels of the kind that came in."""
         return replace(model, python_labels=np.unique(np.asarray(self.labels)).tolist())
+
+
+def _text(value: Any) -> str:
+    return ";".join(map(str, value)) if isinstance(value, list | tuple | set) else str(value)
 
 
 def _column(values: Any, name: str, clips: int) -> np.ndarray:

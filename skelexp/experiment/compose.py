@@ -68,10 +68,14 @@ def primary_config(words: Sequence[str]) -> tuple[str, list[str]]:
     overrides = for_hydra([word for word in words if word not in files])
     if files:
         return _register(Path(files[0]).expanduser(), overrides), overrides
-    # The course's default describes a whole clip too coarsely to find its ends.
-    if names_annotations(overrides) and not any(word.startswith(_REPRESENTING) for word in overrides):
+    # The course's default describes a whole clip too coarsely to find its ends, or to judge it.
+    if needs_detail(overrides) and not any(word.startswith(_REPRESENTING) for word in overrides):
         overrides.append("representation=fusion")
     return "config", overrides
+
+
+def needs_detail(overrides: Sequence[str]) -> bool:
+    return "task=quality" in overrides or names_annotations(overrides)
 
 
 def names_annotations(overrides: Sequence[str]) -> bool:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
 
+from skelexp.coaching.judging import judged, verdict_on
 from skelexp.datasets.source import seconds_at
 from skelexp.display.labels import Row
 from skelexp.errors import DataError
@@ -19,8 +20,9 @@ from skelexp.skeleton import Array, Clip, Layout
 from skelexp.skeleton.orientation import in_words
 from skelexp.skeleton.people import main_person
 from skelexp.timeline.live import Live, Placed, followed
+from skelexp.timeline.repetitions import repetitions
 from skelexp.timeline.segmenter import suited_timeline
-from skelexp.timeline.stretch import place_of
+from skelexp.timeline.stretch import Stretch, place_of
 
 _TOGETHER = 32  # clips whose axes are judged at once: one may be ambiguous where several are not
 
@@ -124,21 +126,23 @@ class Labeller:
                 found.append(replace(each, truth=truth) if clip.track == actor else each)
         return found
 
+    def in_axes(self, performances: Sequence[Performance]) -> list[tuple[Performance, Clip]]:
+        """Each with its clip in the model's axes."""
+        clips, turns = suited(self.model, [each.clip for each in performances]) if performances else ([], [])
+        for each, turn in zip(performances, turns, strict=True):
+            self._note(each, turn)
+        return list(zip(performances, clips, strict=True))
+
     def _labelled(self, performances: Sequence[Performance], threshold: float) -> Iterator[Row]:
         model = self.model
-        clips, turns = suited(model, [each.clip for each in performances]) if performances else ([], [])
-        for each, clip, turn in zip(performances, clips, turns, strict=True):
+        for each, clip in self.in_axes(performances):
             try:
-                prediction, (familiarity,) = model.recognise(model.cleaned([clip]))
+                judgement = judged(model, clip)
             except DataError as error:
                 self.complain(DataError(f"{each.place}: {error}"))
                 continue
-            self._note(each, turn)
             truth = {"truth": each.truth} if each.truth else {}
-            answer = model.verdict(int(prediction.labels[0]), prediction.confidence[0])
-            if familiarity < threshold:
-                answer = model.verdict(None, None)
-            yield each.row(answer | {"familiarity": round(float(familiarity), 4)} | truth)
+            yield each.row(judgement.row(model, threshold) | truth)
 
     def _note(self, performance: Performance, turn: Turn) -> None:
         if turn is not None:
@@ -155,14 +159,31 @@ def timeline_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
             if "end" in before:
                 gap |= {"start": before["end"], "end": places[0]["start"]}
             yield gap | model.verdict(None, None)
-        yield from (stretch_row(model, each) for each in zip(places, part, strict=True))
+        yield from (_judged_row(model, clip, each, threshold) for each in part)
         before = places[-1]
 
 
 def performance_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
     """For a clip from ``suited_recording``: a row for each single performance."""
+    if len(model.classes) == 1:
+        yield from _attempt_rows(model, clip, threshold)
+        return
     for part in suited_timeline(model, clip, threshold, singly=True):
-        yield from (stretch_row(model, (place_of(each, clip), each)) for each in part)
+        yield from (_judged_row(model, clip, each, threshold) for each in part)
+
+
+def _attempt_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
+    """A model of one activity has no rival to weigh windows by, so the movement's own rhythm cuts it."""
+    found = [Stretch(each.start, each.end) for each in repetitions(clip, model.layout)]
+    for each in found or [Stretch(0, len(clip.joints))]:
+        row = judged(model, clip.frames(slice(each.start, each.end))).row(model, threshold)
+        if row["number"] is not None:
+            yield place_of(each, clip) | row
+
+
+def _judged_row(model: Model, clip: Clip, stretch: Stretch, threshold: float) -> Row:
+    verdict = verdict_on(model, clip.frames(slice(stretch.start, stretch.end)), stretch.label, threshold)
+    return {**stretch_row(model, (place_of(stretch, clip), stretch)), **verdict}
 
 
 def stream_rows(

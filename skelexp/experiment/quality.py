@@ -64,14 +64,14 @@ class QualityTask(ActivityTask):
             for label in np.unique(tested.labels).tolist()
         }
         metrics = self._metrics(tested, by_activity) | {"cv_quality": float(np.mean(validation))}
-        text = quality_scores.result(dataset, plain.model, tested, metrics)
+        text = quality_scores.result(dataset, plain.model, tested, {**plain.metrics, **metrics})
         return Evaluation(
             model=plain.model,
             metrics={**plain.metrics, **metrics},
             text=f"{text}\n\n{quality_scores.tables(tested, by_activity)}\n",
             brief_text=text,
             files=lambda: self._files(plain.files(), tested, by_activity),
-        ) if False else self._evaluation(plain, tested, by_activity, metrics)
+        )
 
     def _of_activities(self, outcome: Outcome) -> Evaluation:
         if not self.dataset.annotated:
@@ -86,7 +86,9 @@ class QualityTask(ActivityTask):
         metrics |= {"test_quality": tested.merit, "test_quality_low": low, "test_quality_high": high}
         named = [("advice_f1", phrase, f1) for phrase, f1 in tested.f1_by_phrase().items()]
         for activity, scores in by_activity.items():
-            named += [(kind, activity, scores[kind]) for kind in ("auc", "rank_correlation") if kind in scores]
+            named += [
+                (kind, activity, scores[kind]) for kind in ("auc", "rank_correlation") if kind in scores
+            ]
         for kind, name, value in named:
             key = f"{kind}/{slug(name)}"
             while key in metrics:  # two names that differ only in what the slug drops
@@ -112,11 +114,17 @@ class QualityTask(ActivityTask):
         added = {
             "activities": by_activity,
             "phrases": tested.f1_by_phrase(),
-            "subjects": {name: tested.where(subjects == name).merit for name in sorted(set(subjects.tolist()))},
+            "subjects": {
+                name: tested.where(subjects == name).merit for name in sorted(set(subjects.tolist()))
+            },
         }
-        rows: list[list[Any]] = [["clip", "subject", "label", "true_quality", "quality", "true_advice", "advice"]]
+        rows: list[list[Any]] = [
+            ["clip", "subject", "label", "true_quality", "quality", "true_advice", "advice"]
+        ]
         for row, clip in enumerate(clips):
-            true, said = ("; ".join(np.array(marks.phrases)[each[row] > 0]) for each in (marks.advice, tested.advice))
+            true, said = (
+                "; ".join(np.array(marks.phrases)[each[row] > 0]) for each in (marks.advice, tested.advice)
+            )
             grade = "" if np.isnan(marks.grades[row]) else marks.grades[row]
             label = dataset.class_names[clip.label]
             rows.append([clip.name, clip.subject, label, grade, round(tested.quality[row], 4), true, said])

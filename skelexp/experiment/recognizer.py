@@ -10,15 +10,18 @@ from numpy.typing import ArrayLike, NDArray
 
 from skelexp.classifiers.base import Classifier
 from skelexp.classifiers.members import default_classifier
+from skelexp.coaching.explanation import explain
+from skelexp.coaching.judging import judged
 from skelexp.errors import ConfigError
 from skelexp.model.confidence import log_probabilities
+from skelexp.model.familiarity import THRESHOLD
 from skelexp.model.file import load_model, model_bytes
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
 from skelexp.options import Between, Options
 from skelexp.representations import builtin_representation
 from skelexp.representations.base import Representation
-from skelexp.skeleton import Array, Cleaning, Layout
+from skelexp.skeleton import Array, Cleaning, Clip, Layout
 from skelexp.skeleton.arrays import as_clips
 
 
@@ -74,8 +77,21 @@ class Recognizer(Options):
 
     def familiarity(self, X: Sequence[ArrayLike]) -> Array:
         """From 0 to 1, how much each clip resembles a taught activity. ``skelexp predict`` asks for 0.5."""
+        return np.array([judged(self._model(), clip).familiarity for clip in self._suited(X)])
+
+    def judge(self, X: Sequence[ArrayLike], threshold: float = THRESHOLD) -> list[dict[str, Any]]:
+        """For each clip, a row as ``skelexp predict`` gives it, with a quality model's verdict and advice."""
         model = self._model()
-        return model.recognise(model.prepared(as_clips(X, model.layout, model.axes)[0]))[1]
+        return [judged(model, clip).row(model, threshold) for clip in self._suited(X)]
+
+    def explain(self, X: Sequence[ArrayLike], threshold: float = THRESHOLD) -> list[dict[str, Any]]:
+        """For each clip, a row as ``skelexp explain --format json`` gives it."""
+        model = self._model()
+        return [explain(model, clip, threshold).row(model) for clip in self._suited(X)]
+
+    def _suited(self, X: Sequence[ArrayLike]) -> list[Clip]:
+        model = self._model()
+        return model.checked(as_clips(X, model.layout, model.axes)[0])
 
     def score(self, X: Sequence[ArrayLike], y: ArrayLike) -> float:
         return float(np.mean(self.predict(X) == np.asarray(y)))

@@ -18,7 +18,7 @@ from skelexp.experiment.settings import Settings
 from skelexp.experiment.sweep import Sweep
 from skelexp.skeleton import Layout
 
-_PARTS = ("clips", "labels", "subjects", "test")
+_PARTS = ("clips", "labels", "subjects", "test", "quality", "advice")
 _SKLEARN_NAMES = {"X": "clips", "y": "labels", "groups": "subjects"}
 
 

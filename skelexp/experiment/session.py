@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 
 
 def task_for(settings: Settings, dataset: Dataset) -> type[Task]:
+    if dataset.coached:
+        from skelexp.experiment.quality import QualityTask
+
+        return QualityTask
     if not dataset.uncut:
         return ActivityTask
     from skelexp.experiment.timelines import ClipsWithTimelines, TimelineTask  # SciPy is slow to import
@@ -56,7 +60,7 @@ class Session:
 
     def open(self, settings: Settings) -> Task:
         """The task that these settings set, on data that is read and audited once."""
-        key = repr((settings.source, settings.layout, settings.general.cache_mb))
+        key = repr((settings.source, settings.layout, settings.general.cache_mb, settings.general.task))
         self.data_name = settings.source.name
         bench = self._benches.get(key)
         dataset = bench.dataset if bench else settings.load_dataset()

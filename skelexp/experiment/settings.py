@@ -7,13 +7,14 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 import numpy as np
 
 from skelexp import user_code
 from skelexp.classifiers.base import Classifier
 from skelexp.classifiers.members import build_classifier
+from skelexp.coaching.teaching import for_coaching
 from skelexp.code_digest import all_code_of, own_code
 from skelexp.datasets.source import Source
 from skelexp.errors import ConfigError, describe
@@ -35,6 +36,7 @@ Group = TypeVar("Group", bound=Options)
 class General(Options):
     """The keys of config.yaml that belong to no group."""
 
+    task: Literal["activity", "quality"] = "activity"
     seed: int = 0
     baselines: Sequence[Baseline] = ()
     cache_mb: Annotated[float, Between(0, 1e6)] = 256
@@ -138,7 +140,8 @@ class Settings:
         )
 
     def load_dataset(self) -> Dataset:
-        return self.source.load(self.layout)
+        dataset = self.source.load(self.layout)
+        return for_coaching(dataset) if self.general.task == "quality" else dataset
 
     def key(self, dataset: Dataset) -> str:
         """The same for the same data, settings and code. A study's number of trials is no part of it."""

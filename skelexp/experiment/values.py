@@ -32,7 +32,7 @@ def grid_metrics(recipe: Recipe) -> dict[str, float]:
     return {f"log2_{name}": math.log2(value) for name, value in recipe.svm.chosen.items()}
 
 
-def _slug(text: str) -> str:
+def slug(text: str) -> str:
     """MLflow takes few characters in a metric's name."""
     return re.sub(r"[^\w-]+", "_", text)[:100]
 
@@ -59,10 +59,10 @@ def run_metrics(outcome: Outcome) -> dict[str, float]:
     metrics |= asdict(outcome.repairs) | grid_metrics(outcome.model.recipe)
     for index, (label, name) in enumerate(bench.dataset.class_names.items()):
         if scores.support[index]:
-            metrics[f"class_recall/{label}_{_slug(name)}"] = scores.recall[index]
-            metrics[f"class_f1/{label}_{_slug(name)}"] = scores.f1[index]
+            metrics[f"class_recall/{label}_{slug(name)}"] = scores.recall[index]
+            metrics[f"class_f1/{label}_{slug(name)}"] = scores.f1[index]
     for subject, (correct, total) in outcome.by_subject.items():
-        key = f"subject_accuracy/{_slug(subject)}"
+        key = f"subject_accuracy/{slug(subject)}"
         while key in metrics:  # two names that differ only in what the slug drops
             key += "_"
         metrics[key] = correct / total

@@ -32,6 +32,8 @@ def with_winners_first(margins: Array, winners: Indices, sharpness: float) -> Ar
 
 def untested_sharpness(machine: Machine) -> float:
     """Where too few clips could be held out: from how clearly the machine knows its own training clips."""
+    if len(machine.solution.classes) == 1:
+        return 1.0
     margins = np.sort(machine.classify(machine.support[:1000])[1])
     lead = float(np.median(margins[:, -1] - margins[:, -2]))
     return _TRAINING_LEAD_IN_LOGITS / lead if lead > 1e-12 else 1.0

@@ -15,12 +15,14 @@ from skelexp import __version__
 from skelexp.classifiers.machine import Solutions
 from skelexp.classifiers.members import build_classifier
 from skelexp.classifiers.scaling import Scaler
+from skelexp.coaching.coach import Coach
 from skelexp.code_digest import changed_modules, is_builtin, script_of
 from skelexp.errors import ModelError
 from skelexp.model.confidence import untested_sharpness
 from skelexp.model.detector import Detector
 from skelexp.model.familiarity import Familiarity
 from skelexp.model.integrity import require_consistent
+from skelexp.model.neighbours import Neighbours
 from skelexp.model.profile import Profile
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model
@@ -79,6 +81,10 @@ def model_bytes(model: Model) -> bytes:
         arrays["postures"] = model.orientation.known
     if model.detector:
         arrays |= {f"detector.{name}": array for name, array in model.detector.arrays().items()}
+    if model.neighbours:
+        arrays |= {f"neighbours.{name}": array for name, array in vars(model.neighbours).items()}
+    for label, coach in model.coaches.items():
+        arrays |= {f"coach.{label}.{name}": array for name, array in coach.parts().items()}
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
@@ -147,6 +153,12 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         familiarity=Familiarity(**header["familiarity"]) if "familiarity" in header else None,
         frame_rate=header.get("frame_rate"),
         detector=Detector.from_arrays(detector) if (detector := _under("detector.", arrays)) else None,
+        neighbours=Neighbours(**named) if (named := _under("neighbours.", arrays)) else None,
+        coaches={
+            label: Coach.from_parts(parts)
+            for label, _ in header["class_names"]
+            if (parts := _under(f"coach.{label}.", arrays))
+        },
         synthetic=header["synthetic"],
         python_labels=header["python_labels"],
     )

@@ -3,6 +3,7 @@
 import numpy as np
 
 from skelexp.classifiers.scaling import LEARNED
+from skelexp.coaching.judging import judged
 from skelexp.model.profile import CUES
 from skelexp.model.suiting import made_up_clip
 from skelexp.model.trained import Model
@@ -36,7 +37,7 @@ def require_consistent(model: Model) -> None:
     known = model.familiarity
     sound = {
         "sizes": against_rest or (solution.sizes.sum() == rows and (solution.sizes >= 0).all()),
-        "classes": len(set(model.classes.tolist()) & set(numbers)) == classes > 1,
+        "classes": len(set(model.classes.tolist()) & set(numbers)) == classes > (0 if model.coaches else 1),
         "class_names": numbers == sorted(numbers) and all(isinstance(name, str) for name in names),
         "python_labels": model.python_labels is None or len(model.python_labels) == len(numbers),
         "axes": model.axes in (2, 3),
@@ -55,5 +56,8 @@ def require_consistent(model: Model) -> None:
     # Only the representation knows what its state should be, so it is tried on a made-up clip.
     with np.errstate(all="ignore"):
         vectors = model.vectors(model.cleaned([made_up_clip(model)]))
+        for label in model.coaches:
+            if not 0 <= (judged(model, made_up_clip(model), label).quality or 0) <= 1:
+                raise ValueError("impossible coach")
     if vectors.shape != (1, features):
         raise ValueError("the representation and the classifier differ in their number of features")

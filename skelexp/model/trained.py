@@ -1,7 +1,7 @@
 """The one path from clips to labels, for runs, saved models and streams alike."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -9,10 +9,12 @@ from numpy.typing import ArrayLike
 
 from skelexp.classifiers.machine import Machine
 from skelexp.classifiers.scaling import Scaler
+from skelexp.coaching.coach import Coach
 from skelexp.errors import DataError
 from skelexp.model.confidence import log_probabilities, with_winners_first
 from skelexp.model.detector import Detector
 from skelexp.model.familiarity import Familiarity, Resemblance, shows_no_movement
+from skelexp.model.neighbours import Neighbours
 from skelexp.model.profile import Profile, plain_cues
 from skelexp.model.recipe import Recipe
 from skelexp.model.suiting import require_depth, require_order, suited
@@ -67,6 +69,10 @@ class Model:
     """At which timelines read a recording. None where the training clips had no times."""
     detector: Detector | None = None
     """Only in a model that learned from annotated, uncut recordings."""
+    coaches: Mapping[int, Coach] = field(default_factory=dict)
+    """By activity number, in a model of ``task=quality``."""
+    neighbours: Neighbours | None = None
+    """None in a model of version 0.1.0."""
     synthetic: bool = False
     python_labels: Sequence[Any] | None = None
     """The labels that ``Recognizer.fit`` was given, in the order of ``class_names``."""
@@ -81,13 +87,17 @@ class Model:
 
     def prepared(self, clips: Sequence[Clip]) -> list[Clip]:
         """Checked, turned and cleaned."""
+        return self.cleaned(self.checked(clips))
+
+    def checked(self, clips: Sequence[Clip]) -> list[Clip]:
+        """Checked and turned."""
         for clip in clips:
             try:
                 require_depth(self, clip)
             except DataError as error:
                 raise DataError(f"{clip.name}: {error}") from None
         require_order(self, clips)
-        return self.cleaned(suited(self, clips)[0])
+        return suited(self, clips)[0]
 
     def cleaned(self, clips: Sequence[Clip]) -> list[Clip]:
         literal = self.orientation is None
@@ -106,9 +116,10 @@ class Model:
         """For feature vectors before scaling."""
         return Prediction.of(self.classes, *self.machine.classify(self.scaler(vectors)), self.sharpness)
 
-    def recognise(self, cleaned: Sequence[Clip]) -> tuple[Prediction, Array]:
+    def recognise(self, cleaned: Sequence[Clip], vectors: Array | None = None) -> tuple[Prediction, Array]:
         """The labels, and from 0 to 1 how much each clip resembles the activity that it was given."""
-        vectors, joints = self.vectors(cleaned), [clip.joints for clip in cleaned]
+        vectors = self.vectors(cleaned) if vectors is None else vectors
+        joints = [clip.joints for clip in cleaned]
         prediction, familiarities = self.classify(vectors), np.ones(len(cleaned))
         if self.familiarity:
             distances = self.profile.distances(self.scaler(vectors))

@@ -15,6 +15,7 @@ from skelexp.report.handin import archive_name, write_archive
 from skelexp.report.latex import PAPER, write_paper
 from skelexp.report.page import PAGE, write_page
 from skelexp.report.pdf import PDF, compile_paper
+from skelexp.report.quality import quality
 from skelexp.report.readme import README, readme
 from skelexp.report.results import results
 from skelexp.report.timelines import timelines
@@ -47,7 +48,8 @@ def _stage(findings: Findings, text: AuthorText, folder: Path) -> Written:
     (folder / "figures").mkdir()
     with styled(names):
         features = [setting.data(findings), *methods.representations(findings)]
-        body = [*features, methods.classifier(findings), protocol, *timelines(findings), *results(findings)]
+        body = [*features, methods.classifier(findings), protocol]
+        body += [*quality(findings), *timelines(findings), *results(findings)]
         paper = Document(
             title=text.title,
             author=text.author,

@@ -10,6 +10,7 @@ from skelexp.report.build import FIXED_NAMES, write_report
 from skelexp.report.findings import Findings
 from skelexp.report.folder import require_room
 from skelexp.report.plan import COURSES, Plan
+from skelexp.report.quality import quality_scores
 from skelexp.report.results import grid_edge, shortfall
 from skelexp.report.runs import ReportRuns
 from skelexp.report.timelines import timeline_scores
@@ -37,7 +38,8 @@ def make_report(plan: Plan, folder: Path, author: str, say: Callable[[str], None
     create_text(folder, author)
     findings = runs.findings()
     say(summary.lines([("Runs", f"{runs.made} made, {runs.reused} reused")]))
-    for table in (tables.choices(findings, heading=str), tables.scores(findings), *timeline_scores(findings)):
+    of_task = *timeline_scores(findings), *quality_scores(findings)
+    for table in (tables.choices(findings, heading=str), tables.scores(findings), *of_task):
         say(f"\n{tables.for_terminal(table)}")
     text = read_text(folder, author)
     written = write_report(findings, text, folder)

@@ -10,7 +10,7 @@ from hydra.core.override_parser.types import Glob, Override
 
 from skelexp.errors import ConfigError
 from skelexp.evaluation.bins import bins_to_try
-from skelexp.experiment.compose import compose, explained, load_config, names_annotations
+from skelexp.experiment.compose import compose, explained, load_config, needs_detail
 from skelexp.experiment.overrides import for_hydra
 from skelexp.experiment.settings import Settings
 from skelexp.resources import CONF
@@ -55,7 +55,7 @@ def plan_report(words: Sequence[str], config_dir: str | None, course: str | None
     named = [name.lower() if name.lower() in _BUILTIN else name for name in named]
     if not (named or course):
         named = _preset_representations(overrides, config_dir)
-    if not (named or course) and names_annotations(words):
+    if not (named or course) and needs_detail(words):
         named = ["fusion"]
     names = list(dict.fromkeys(named or COURSES[course or "573"]))
     shared, own = _shared_and_own(overrides, names)
@@ -144,8 +144,8 @@ def _series(name: str, config: dict[str, Any], bins_given: Sequence[Override]) -
     if bins_given and "bins" not in has:
         raise ConfigError(f"{bins_given[-1].input_line}: {name} has no bins")
     overruled = has.get("distance_bins") and has.get("angle_bins")
-    # A run on annotated recordings is slow, so its bins vary only on request.
-    overruled = overruled or (names_annotations(settings.overrides) and not bins_given)
+    # A run on annotated recordings or on quality is slow, so its bins vary only on request.
+    overruled = overruled or (needs_detail(settings.overrides) and not bins_given)
     if overruled or not (bins_given or isinstance(has.get("bins"), int)):
         return Series(name, {None: settings})
     counts = _values(bins_given[-1]) if bins_given else bins_to_try(has["bins"])

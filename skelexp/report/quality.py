@@ -32,8 +32,12 @@ def quality_scores(findings: Findings) -> list[Table]:
         if name in scores and len(results[0]["activities"]) > 1
     ]
     tables = [Table("quality", titled("Quality of the test attempts", dataset), ["Score", *titles], rows)]
-    if rows := [[name, *(f"{each['phrases'][name]:.3f}" for each in results)] for name in results[0]["phrases"]]:
-        tables.append(Table("advice", titled("F1 of each phrase of advice", dataset), ["Advice", *titles], rows))
+    if rows := [
+        [name, *(f"{each['phrases'][name]:.3f}" for each in results)] for name in results[0]["phrases"]
+    ]:
+        tables.append(
+            Table("advice", titled("F1 of each phrase of advice", dataset), ["Advice", *titles], rows)
+        )
     return tables
 
 

@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from skelexp.classifiers.least_squares import LeastSquares
 from skelexp.errors import ConfigError
 from skelexp.evaluation.bins import choose_bins, recipe_by_round
 from skelexp.evaluation.experiment import EVERYONE, Chooser
@@ -59,10 +61,13 @@ class ReportRuns:
         bins = chosen[EVERYONE]
         run = curve[bins] if set(chosen.values()) == {bins} else self._by_round(settings, chosen)
         overrides = portable(series.first.overrides, series.first.source, self.task.dataset)
+        recipe = series.first.recipe
+        if len(self.task.bench.activities) == 1:  # the run passed over the classifier that was asked for
+            recipe = replace(recipe, svm=LeastSquares())
         return Entry(
             name=series.name,
             stem=stem,
-            recipe=series.first.recipe.changed(run.result["settings"]),
+            recipe=recipe.changed(run.result["settings"]),
             overrides=overrides if bins is None else [*overrides, f"{BINS}={as_typed(bins)}"],
             run=run,
             curve=curve if len(curve) > 1 else {},

@@ -199,6 +199,8 @@ def runs_csv(findings: Findings) -> bytes:
     """Every run behind the report, with whole ids and unrounded scores."""
     params = [BINS, *(f"svm.{name}" for name in findings.axis_names)]
     metrics = ["cv_accuracy", "test_accuracy", "test_macro_f1", "n_train", "n_test", "n_features"]
+    if findings.dataset.coached:
+        metrics += ["cv_quality", "test_quality"]
     if findings.dataset.annotated:
         metrics += ["cv_segment_f1", "test_segment_f1", "test_frame_accuracy", "test_false_labels"]
     rows = [

@@ -105,6 +105,8 @@ class Dataset:
     """The recordings that the clips were cut from, where they are known."""
     annotated: bool = False
     """Whether the ``uncut`` recordings are the data, so that a run is judged by its timelines."""
+    coached: bool = False
+    """Whether the clips' quality and advice are what is learned. One activity is then enough."""
 
     @cached_property
     def labels(self) -> Indices:
@@ -128,6 +130,9 @@ class Dataset:
         clips = [(c.name, c.label, c.subject, c.is_test, c.joints.shape, c.digest) for c in self.clips]
         if self.annotated:
             clips += [(u.whole.name, 0, "", None, u.bounds.shape, u.whole.digest) for u in self.uncut]
+        if self.coached:
+            said = [(c.facts.get("quality"), c.facts.get("advice")) for c in self.clips]
+            clips.append((repr(said), 0, "", None, (), ""))
         whole = repr((clips, dict(self.class_names), self.layout.settings()))
         return hashlib.sha256(whole.encode()).hexdigest()[:16]
 

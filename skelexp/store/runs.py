@@ -52,7 +52,7 @@ class StoredRun:
     @property
     def score(self) -> str:
         """What it is ranked by: its metrics ``cv_`` and ``test_`` with this ending."""
-        return "segment_f1" if "cv_segment_f1" in self.metrics else "accuracy"
+        return next((name for name in ("quality", "segment_f1") if f"cv_{name}" in self.metrics), "accuracy")
 
     @property
     def validation(self) -> float:
@@ -64,9 +64,11 @@ class StoredRun:
 
     @property
     def by_subject(self) -> list[int]:
-        """For a paired test: each test subject's correct clips, or segment F1 in percent."""
+        """For a paired test: each test subject's correct clips, or other score in percent."""
         if self.score == "accuracy":
             return [correct for correct, _ in self.result["subjects"].values()]
+        if self.score == "quality":
+            return [round(100 * merit) for merit in self.result["quality"]["subjects"].values()]
         return [round(100 * each["segment_f1"]) for each in self.result["timelines"]["subjects"].values()]
 
     @property

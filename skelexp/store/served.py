@@ -7,7 +7,9 @@ from mlflow.exceptions import MlflowException
 from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
+from skelexp.coaching.judging import judged
 from skelexp.errors import SkelexpError
+from skelexp.model.familiarity import THRESHOLD
 from skelexp.model.file import load_model
 from skelexp.skeleton.arrays import as_clips
 
@@ -23,6 +25,9 @@ class Served(PythonModel):
         model = self.model
         clips: Any = model_input  # NumPy reads None as NaN, a lost joint
         try:
+            if model.coaches:
+                attempts = model.checked(as_clips(clips, model.layout, model.axes)[0])
+                return [judged(model, clip).row(model, THRESHOLD) for clip in attempts]
             prediction = model.predict(as_clips(clips, model.layout, model.axes)[0])
         except SkelexpError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None

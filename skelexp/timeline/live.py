@@ -7,9 +7,11 @@ from typing import Any
 
 import numpy as np
 
+from skelexp.coaching.judging import verdict_on
 from skelexp.model.suiting import StreamSuiter
 from skelexp.model.trained import Model
-from skelexp.skeleton import Array, lost_joints
+from skelexp.skeleton import Array, Clip, lost_joints
+from skelexp.skeleton.orientation import turned
 from skelexp.timeline.pacing import LONG_GAP_SECONDS, LONG_GAP_STEPS, between
 from skelexp.timeline.repeats import cut_at_rests
 from skelexp.timeline.segmenter import finder_for
@@ -36,6 +38,7 @@ class _Moment:
     seconds: float | None
     place: float
     """Among the frames that the model reads."""
+    joints: Array
 
 
 class Live:
@@ -69,7 +72,7 @@ class Live:
         else:
             place = self._finder.frames + len(self._pending)
             self._pending.append(joints)
-        self._last = _Moment(number, seconds, place), joints
+        self._last = _Moment(number, seconds, place, joints), joints
         self._moments.append(self._last[0])
         if whole := len(self._pending) // STEP * STEP:
             self._feed(self._suiter(self._pending[:whole]))
@@ -173,7 +176,18 @@ class LiveCounter(Live):
             while moments and moments[0].place < each.end - 0.5:
                 passed.append(moments.popleft())
             if own := [moment for moment in passed if moment.place >= each.start - 0.5]:
-                yield self._place(own[0], own[-1]), each
+                yield self._place(own[0], own[-1]) | self._verdict(own, each), each
+
+    def _verdict(self, moments: list[_Moment], performance: Stretch) -> dict[str, Any]:
+        if not self._model.coaches:
+            return {}
+        seconds = [each.seconds for each in moments]
+        joints, times = (
+            np.array([each.joints for each in moments]),
+            None if None in seconds else np.array(seconds),
+        )
+        clip = turned(Clip(name="", joints=joints, times=times), self._model.layout, self._suiter.turn)
+        return verdict_on(self._model, clip, performance.label, self._threshold)
 
 
 def live_labels(

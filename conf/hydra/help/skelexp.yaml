@@ -9,6 +9,7 @@ template: |
     skelexp representation=rad svm.C=8 svm.gamma=0.5    fixed values
     skelexp representation=fusion protocol=loso         the most accurate, each subject tested in turn
     skelexp dataset=csv dataset.path=clips.csv          your own recordings
+    skelexp task=quality dataset.path=squats            how well each attempt is done
     skelexp -m representation=rad,hjpd,hod representation.bins=5,10,20    every combination
     skelexp -m search=optuna representation=hod search.trials=200         search C, gamma and bins
     skelexp FOLDER/config.yaml                          repeat a logged run
@@ -23,6 +24,8 @@ template: |
     pose        write the poses in videos as tables       skelexp pose videos -o tables
     predict     label clips, recordings or a stream       skelexp predict best clip.txt
     count       find each repetition of a movement        skelexp count workout.mp4
+    explain     say why, and how an attempt differs       skelexp explain best squat.mp4
+    angles      measure joint angles and their range      skelexp angles squat.mp4
     register    make a run's model servable by MLflow     skelexp register best
     report      write the paper and the course hand-in    skelexp report dataset=course
 

@@ -1,0 +1,82 @@
+"""``skelexp angles``"""
+
+import argparse
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from skelexp.cli.arguments import add_format_option, add_fps_option, subcommand
+from skelexp.cli.messages import Messages
+from skelexp.coaching.kinematics import kinematics_of
+from skelexp.datasets.source import seconds_at
+from skelexp.display.labels import Row, print_rows
+from skelexp.errors import DataError
+from skelexp.experiment.finding import find_recordings
+from skelexp.formats.joints import match_joints
+from skelexp.formats.registry import read_recordings
+from skelexp.skeleton import Recording
+from skelexp.skeleton.builtin import builtin_layouts
+from skelexp.skeleton.people import each_person, main_person
+
+_EXAMPLES = """examples:
+  skelexp angles squat.mp4
+  skelexp angles session.csv --frames --format csv"""
+
+
+def main(argv: list[str]) -> int:
+    arguments, messages = _parse(argv), Messages()
+    rows: list[Row] = []
+    for path in find_recordings(map(Path, arguments.files), messages.say)[0]:
+        try:
+            for recording in read_recordings(path):
+                rows += _rows(path, _with_anatomy(recording, messages), arguments)
+        except DataError as error:
+            messages.complain(error if str(path) in str(error) else DataError(f"{path}: {error}"))
+    print_rows(rows, arguments.format)
+    return messages.status
+
+
+def _with_anatomy(recording: Recording, messages: Messages) -> Recording:
+    own = recording.layout
+    if own.name in builtin_layouts():
+        return recording
+    match = match_joints(own.joints, None, bones=own.bones, samples=[main_person(recording).joints])
+    for note in match.notes:
+        messages.say(note)
+    confidences = None if recording.confidences is None else recording.confidences.take(match.columns, axis=2)
+    points = recording.points.take(match.columns, axis=2)
+    return replace(recording, points=points, confidences=confidences, layout=match.layout)
+
+
+def _rows(path: Path, recording: Recording, arguments: argparse.Namespace) -> Iterator[Row]:
+    if arguments.fps and recording.times is None:
+        recording = replace(
+            recording, times=seconds_at(arguments.fps, recording.frame_ids, len(recording.points))
+        )
+    people = each_person(recording)
+    for clip in people:
+        who = {"file": str(path), "clip": recording.name} | ({"track": str(clip.track)} if people[1:] else {})
+        measured = kinematics_of(clip, recording.layout)
+        if not measured.table and len(people) == 1:
+            raise DataError(f"no frame of {recording.name} shows a joint's angle")
+        if not arguments.frames:
+            yield from (who | row for row in measured.table)
+            continue
+        for index, frame in enumerate(clip.frame_numbers.tolist() if measured.table else []):
+            time = None if clip.times is None else round(float(clip.times[index]), 3)
+            angles = {
+                j: round(float(a[index]), 1) if np.isfinite(a[index]) else None
+                for j, a in measured.angles.items()
+            }
+            yield {**who, "frame": frame, "time": time, **angles, "measured": measured.table[0]["measured"]}
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = subcommand("angles", "Measure each joint's range of motion, symmetry and tempo.", _EXAMPLES)
+    parser.add_argument("files", nargs="+", metavar="FILE", help="a recording or video, or a folder of them")
+    parser.add_argument("--frames", action="store_true", help="give every frame's angles instead")
+    add_fps_option(parser)
+    add_format_option(parser)
+    return parser.parse_intermixed_args(argv)

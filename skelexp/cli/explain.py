@@ -1,0 +1,87 @@
+"""``skelexp explain``"""
+
+import argparse
+from pathlib import Path
+
+from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
+from skelexp.cli.messages import Messages
+from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
+from skelexp.cli.output import write_output
+from skelexp.coaching.explanation import explain
+from skelexp.display.explanations import NOT_MEDICAL, as_text, flattened
+from skelexp.display.labels import SYNTHETIC, print_rows
+from skelexp.errors import ConfigError, DataError
+from skelexp.experiment.labelling import Labeller, Performance
+from skelexp.model.familiarity import THRESHOLD
+from skelexp.options import unknown
+from skelexp.progress import announce, track
+from skelexp.wording import some
+
+_EXAMPLES = """examples:
+  skelexp explain best squat.mp4
+  skelexp explain model.npz attempts.csv --clip ann_3 -o ann_3.html"""
+
+
+def main(argv: list[str]) -> int:
+    arguments, messages = _parse(argv), Messages()
+    model = open_model(arguments.model, arguments.modules)
+    report = print if arguments.format == "table" else announce
+    if model.synthetic:
+        report(SYNTHETIC)
+    labeller = Labeller(model, messages.say, messages.complain, fps=arguments.fps)
+    found = [
+        each for path in labeller.find(map(Path, arguments.files)) for each in labeller.performances(path)
+    ]
+    rows = []
+    for each, clip in track(labeller.in_axes(_chosen(found, arguments)), "explaining"):
+        try:
+            explanation = explain(model, clip, arguments.threshold)
+        except DataError as error:
+            messages.complain(DataError(f"{each.place}: {error}"))
+            continue
+        rows.append(each.row(explanation.row(model)))
+        if arguments.output:
+            from skelexp.experiment.explanation_page import explanation_page
+
+            write_output(arguments.output, explanation_page(model, explanation, rows[-1]), arguments.force)
+            announce(f"Wrote {arguments.output}")
+    if arguments.format == "table":
+        print("\n".join(map(as_text, rows)), end="")
+    else:
+        print_rows(map(flattened, rows) if arguments.format == "csv" else rows, arguments.format)
+    if any(row.get("differences") for row in rows):
+        report(NOT_MEDICAL)
+    return messages.status
+
+
+def _chosen(found: list[Performance], arguments: argparse.Namespace) -> list[Performance]:
+    for kind, wish in (("clip", arguments.clip), ("track", arguments.track)):
+        names = [each.clip.name if kind == "clip" else str(each.clip.track) for each in found]
+        if wish and found and wish not in names:
+            raise ConfigError(unknown(kind, wish, list(dict.fromkeys(names))[:50]))
+        found = [each for each, name in zip(found, names, strict=True) if wish in (None, name)]
+    if arguments.output and len(found) > 1:
+        raise ConfigError(
+            f"a page shows one clip, and here are {len(found):,} ({some((each.place for each in found), 2)})."
+            " Name one file, and choose in it with --clip or --track"
+        )
+    return found
+
+
+def _parse(argv: list[str]) -> argparse.Namespace:
+    parser = subcommand("explain", "Say why a model gave a label, and how an attempt differs.", _EXAMPLES)
+    add = parser.add_argument
+    add("model", metavar="MODEL", help=MODEL_HELP)
+    add("files", nargs="+", metavar="FILE", help="a recording or video, or a folder of them")
+    add("--clip", metavar="NAME", help="only this clip, of a file that holds several")
+    add("--track", metavar="NAME", help="only this person, of a recording that shows several")
+    add("-o", "--output", type=Path, metavar="PAGE.html", help="also write a page with the moving skeleton")
+    add("--force", action="store_true", help="replace the page")
+    add("--threshold", type=between(0.0, 1.0), default=THRESHOLD, metavar="X", help="as for predict")
+    add_fps_option(parser)
+    add_format_option(parser)
+    add_import_option(parser)
+    arguments = parser.parse_intermixed_args(argv)
+    if arguments.output and arguments.output.suffix.lower() not in (".html", ".htm"):
+        parser.error("-o must end in .html")
+    return arguments

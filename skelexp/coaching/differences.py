@@ -1,0 +1,91 @@
+"""Where an attempt's angles differ from good attempts'. Each is a measurement, and none is medical advice."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from skelexp.coaching.alignment import STEPS, clock, in_steps, matched_steps
+from skelexp.coaching.angles import Angle, angles_of
+from skelexp.coaching.attempts import curves_of
+from skelexp.coaching.reference import SPANS, Reference
+from skelexp.skeleton import Array, Clip, Indices, Layout
+from skelexp.skeleton.losses import extents, marked
+from skelexp.skeleton.view import mean_of_known, up_axis
+
+_WHEN = (
+    "in the first third",
+    "before the middle",
+    "in the middle third",
+    "after the middle",
+    "in the last third",
+    "throughout",
+)
+_MOST = 3
+_LEAST_DEGREES = 5
+_BESIDE_THE_LARGEST = 0.7  # a smaller departure is mostly the largest one's echo in a neighbouring joint
+
+
+@dataclass(frozen=True)
+class Difference:
+    angle: Angle
+    degrees: float
+    """The mean over its frames, less that of good attempts at the same moments."""
+    when: str
+    first_frame: int
+    last_frame: int
+    flat: bool
+    """Whether the angle is from 2D."""
+
+    def __str__(self) -> str:
+        size = f"{abs(self.degrees):.0f}° {'more' if self.degrees > 0 else 'less'} {self.angle.verb}"
+        camera = ", as seen by the camera" if self.flat else ""
+        return f"{self.angle.name}: {size} than usual, {self.when}{camera}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Curves are (steps, angles), on the attempt's clock."""
+
+    angles: list[Angle]
+    curves: Array
+    usual: Array
+    spread: Array
+    steps: Indices
+    """The good attempts' step for each of the attempt's."""
+    differences: list[Difference]
+    """The clearest first."""
+
+
+def compared(clip: Clip, layout: Layout, reference: Reference) -> Comparison:
+    """For a clip in the model's axes, not yet cleaned."""
+    angles, curves = angles_of(layout), curves_of([clip], layout)
+    (steps,), (departures,) = matched_steps(curves, reference.usual[None]), reference.departures(curves)
+    gaps, sizes = curves[0] - reference.usual[steps], np.abs(departures)
+    places, lowest, found = clock(clip) * STEPS, _lowest_step(clip, layout), []
+    for column in np.argsort(-sizes.max(axis=0)):
+        span = sizes[:, column].argmax()
+        start, end = SPANS[span]
+        degrees = float(mean_of_known(gaps[start:end, [column]])[0])
+        stands_out = sizes[span, column] > max(reference.limit, _BESIDE_THE_LARGEST * sizes.max())
+        if not stands_out or degrees * np.sign(departures[span, column]) < _LEAST_DEGREES:
+            continue
+        when = _WHEN[span]
+        if lowest is not None and start <= lowest < end < start + STEPS:
+            when = f"at the lowest point, {when}"
+        rows = np.searchsorted(places, [start, end], "left").clip(0, len(places) - 1)
+        first, last = clip.frame_numbers[rows].tolist()
+        found.append(Difference(angles[column], degrees, when, first, last, clip.joints.shape[2] == 2))
+    return Comparison(
+        angles, curves[0], reference.usual[steps], reference.spread[steps], steps, found[:_MOST]
+    )
+
+
+def _lowest_step(clip: Clip, layout: Layout) -> int | None:
+    """None unless the hips clearly go down and come up again."""
+    if not layout.has("hip_center"):
+        return None
+    joints = marked(clip, layout)
+    axis, sign = up_axis([joints], layout)
+    heights = in_steps(sign * layout.locate(["hip_center"], joints)[:, :, axis], clock(clip))[:, 0]
+    depth = min(heights[0], heights[-1]) - heights.min()
+    return int(heights.argmin()) if depth > 0.08 * mean_of_known(extents(joints)) else None
