@@ -7,6 +7,7 @@ from skelexp.skeleton import Array, Clip
 STEPS = 36
 
 _BAND = STEPS // 3  # how far an attempt may run ahead or behind
+_BLUR = 2.5  # steps
 _OFF_PACE = 0.1  # the cost of a step at another pace, as a share of the usual cost of a match
 
 
@@ -38,26 +39,31 @@ def matched_steps(attempts: Array, others: Array) -> Array:
     joint's fault does not drag the others out of step.
     """
     attempts, others = (np.nan_to_num(_centred(each)).astype(np.float32) for each in (attempts, others))
-    steps = np.arange(STEPS)
-    costs = np.stack([np.abs(attempts[:, [step]] - others).sum(axis=-1) for step in steps])
+    steps, each_angle = np.arange(STEPS), np.ones(attempts.shape[2], np.float32)
+    costs = np.stack([np.abs(attempts[:, [step]] - others) @ each_angle for step in steps])
     off_pace = _OFF_PACE * costs[steps, :, steps].mean(axis=0)[:, None] + 1e-6
     costs += np.where(np.abs(steps[:, None] - steps) > _BAND, np.inf, 0)[:, None]
     # An attempt may start and end a little into the other, since people cut their clips differently.
     totals, moves = costs[0] + 2 * off_pace * steps, []
     for cost in costs[1:]:
-        before = np.pad(totals, ((0, 0), (2, 0)), constant_values=np.inf)
+        before = np.hstack([np.full((len(totals), 2), np.inf), totals])
         options = np.stack([before[:, 2:] + off_pace, before[:, 1:-1], before[:, :-2] + off_pace])
         moves.append(options.argmin(axis=0))
         totals = options.min(axis=0) + cost
     path, pairs = [(totals + 2 * off_pace * steps[::-1]).argmin(axis=1)], np.arange(len(totals))
     for move in reversed(moves):
         path.append(path[-1] - move[pairs, path[-1]])
-    return np.column_stack(path[::-1])
+    ahead = np.column_stack(path[::-1]) - steps
+    # Whole steps would make the matched curves jagged.
+    blur = np.exp(-0.5 * np.square((steps[:, None] - steps) / _BLUR))
+    return (steps + ahead @ (blur / blur.sum(axis=0))).clip(0, STEPS - 1)
 
 
-def aligned(attempts: Array, others: Array) -> Array:
-    """``others`` at the pace of ``attempts``, pair by pair."""
-    return np.take_along_axis(others, matched_steps(attempts, others)[..., None], axis=1)
+def at_steps(curves: Array, steps: Array) -> Array:
+    """Curves of shape (pairs, STEPS, angles), each read at its row of ``matched_steps``."""
+    before = np.minimum(steps.astype(int), STEPS - 2)[..., None]
+    earlier, later = (np.take_along_axis(curves, before + ahead, axis=1) for ahead in (0, 1))
+    return earlier + (steps[..., None] - before) * (later - earlier)
 
 
 def _centred(curves: Array) -> Array:

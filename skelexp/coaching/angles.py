@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 
-from skelexp.skeleton import Array, Layout
+from skelexp.skeleton import Array, Indices, Layout
 
 _SIDES = ("left", "right")
 _MOST_OTHERS = 40
@@ -35,6 +34,17 @@ def angles_of(layout: Layout) -> list[Angle]:
         return []
     human = [angle for angle in _human() if _is_measurable(angle, layout)]
     return human or list(_between_bones(layout))[:_MOST_OTHERS]
+
+
+def twin_of(joint: str) -> str:
+    """The same joint on the other side, or itself."""
+    return joint.replace("left", "right") if "left" in joint else joint.replace("right", "left")
+
+
+def mirror_order(angles: Sequence[Angle]) -> Indices:
+    """The order of the angles that swaps left and right."""
+    places = {angle.joint: place for place, angle in enumerate(angles)}
+    return np.array([places.get(twin_of(joint), place) for joint, place in places.items()], np.intp)
 
 
 def measured(joints: Array, layout: Layout, angles: Sequence[Angle]) -> Array:
@@ -73,7 +83,7 @@ def _between_bones(layout: Layout) -> Iterator[Angle]:
         neighbours.setdefault(str(end), []).append(str(start))
     for joint, others in neighbours.items():
         if len(others) == 2:
-            yield from (Angle(joint, (one, joint), (joint, other)) for one, other in combinations(others, 2))
+            yield Angle(joint, (others[0], joint), (joint, others[1]))
 
 
 def _of_person(who: str, angle: Angle) -> Angle:

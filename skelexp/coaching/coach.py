@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from skelexp.coaching.attempts import Attempts
-from skelexp.coaching.reference import Reference
+from skelexp.coaching.reference import Departures, Reference
 from skelexp.coaching.regression import Regression
 from skelexp.coaching.teaching import Marks
 from skelexp.skeleton import Array, Indices
@@ -71,7 +71,7 @@ class Coach:
         )
         return self._verdicts(outputs, distances, departures)
 
-    def _verdicts(self, outputs: Array, distances: Array, departures: Array | None) -> Verdicts:
+    def _verdicts(self, outputs: Array, distances: Array, departures: Departures | None) -> Verdicts:
         if self.method == "scores":
             quality = outputs[:, 0].clip(0, 1)
         elif self.method == "verdicts":
@@ -79,7 +79,7 @@ class Coach:
         else:
             quality = _logistic(5 * (self.passing - _farness(distances[..., self.good], _FROM_GOOD)))
             if self.reference and departures is not None:  # one joint far out hardly moves a whole vector
-                worst = np.abs(departures).max(axis=(1, 2)) / self.reference.limit
+                worst = np.abs(departures.clarity).max(axis=(1, 2)) / self.reference.limit
                 quality *= _logistic(8 * (1.4 - worst))
         above = self.strange - _farness(distances, _FROM_TAUGHT)
         return Verdicts(quality, outputs[:, 1:] > self.cuts, 0.5 + 0.5 * above / np.hypot(above, 0.4))
@@ -105,18 +105,19 @@ class Coach:
 
 
 def teach(
-    attempts: Attempts, marks: Marks, folds: Sequence[Indices], scale: tuple[float, float]
+    attempts: Attempts, marks: Marks, folds: Sequence[Indices], scale: tuple[float, float], mirrored: Indices
 ) -> tuple[Coach, Verdicts]:
     """A coach with no example yet, and its verdicts on each fold as if that had been left out.
 
     ``scale`` is the scores that stand for qualities of 0 and 1. At least one attempt must be good.
+    ``mirrored`` is the order of the angles that swaps left and right.
     """
     good, count = marks.good, len(marks.grades)
     pairs = attempts.distances(attempts)
     weights = 1 / np.maximum(pairs.mean(axis=(1, 2)), 1e-12)
     distances = weights[:, None, None] * pairs
     reference, departures = (
-        Reference.fit(attempts.curves, good, folds) if attempts.curves.size else (None, None)
+        Reference.fit(attempts.curves, good, folds, mirrored) if attempts.curves.size else (None, None)
     )
     grades = (marks.grades - scale[0]) / (scale[1] - scale[0] or 1)
     measures, targets = _measures(reference, departures, count), np.column_stack([grades, marks.advice])
@@ -148,16 +149,16 @@ def teach(
     return coach, coach._verdicts(outputs, distances, departures)
 
 
-def _measures(reference: Reference | None, departures: Array | None, count: int) -> Array:
-    """Each departure; the same where it is among the attempt's largest; each joint's largest; the largest."""
+def _measures(reference: Reference | None, departures: Departures | None, count: int) -> Array:
+    """Each departure; the same where it is among the attempt's clearest; each joint's; and the clearest."""
     if reference is None or departures is None:
         return np.zeros((count, 1))
-    sizes = np.abs(departures)
-    leading = departures * (sizes >= 0.85 * sizes.max(axis=(1, 2), keepdims=True)) * (sizes > 2)
-    degrees = (sizes * reference.errors).reshape(count, -1)
-    worst = degrees[np.arange(count), sizes.reshape(count, -1).argmax(axis=1)]
-    worst *= _logistic(6 * (sizes.max(axis=(1, 2)) / reference.limit - 0.9))
-    parts = departures, leading.clip(min=0), leading.clip(max=0), leading, np.abs(leading).max(axis=1), worst
+    clarity, degrees = np.abs(departures.clarity), departures.degrees
+    clearest = clarity.max(axis=(1, 2), keepdims=True)
+    leading = degrees * (clarity >= 0.9 * clearest) * _logistic(8 * (clarity / reference.limit - 0.7))
+    sizes = np.abs(leading)
+    parts = [degrees, departures.clarity, leading.clip(min=0), leading.clip(max=0), leading]
+    parts += [sizes.max(axis=1), sizes.max(axis=(1, 2))]
     return np.column_stack([part.reshape(count, -1) for part in parts])
 
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from skelexp.coaching.alignment import STEPS, clock, in_steps, matched_steps
+from skelexp.coaching.alignment import STEPS, at_steps, clock, in_steps
 from skelexp.coaching.angles import Angle, angles_of
 from skelexp.coaching.attempts import curves_of
 from skelexp.coaching.reference import SPANS, Reference
-from skelexp.skeleton import Array, Clip, Indices, Layout
+from skelexp.skeleton import Array, Clip, Layout
 from skelexp.skeleton.losses import extents, marked
 from skelexp.skeleton.view import mean_of_known, up_axis
 
@@ -50,7 +50,7 @@ class Comparison:
     curves: Array
     usual: Array
     spread: Array
-    steps: Indices
+    steps: Array
     """The good attempts' step for each of the attempt's."""
     differences: list[Difference]
     """The clearest first."""
@@ -59,8 +59,12 @@ class Comparison:
 def compared(clip: Clip, layout: Layout, reference: Reference) -> Comparison:
     """For a clip in the model's axes, not yet cleaned."""
     angles, curves = angles_of(layout), curves_of([clip], layout)
-    (steps,), (departures,) = matched_steps(curves, reference.usual[None]), reference.departures(curves)
-    gaps, sizes = curves[0] - reference.usual[steps], np.abs(departures)
+    ((usual,), (steps,), (columns,)), (departures,) = (
+        reference.expected(curves),
+        reference.departures(curves).clarity,
+    )
+    (spread,) = at_steps(reference.spread[:, columns][None], steps[None])
+    gaps, sizes = curves[0] - usual, np.abs(departures)
     places, lowest, found = clock(clip) * STEPS, _lowest_step(clip, layout), []
     for column in np.argsort(-sizes.max(axis=0)):
         span = sizes[:, column].argmax()
@@ -75,9 +79,7 @@ def compared(clip: Clip, layout: Layout, reference: Reference) -> Comparison:
         rows = np.searchsorted(places, [start, end], "left").clip(0, len(places) - 1)
         first, last = clip.frame_numbers[rows].tolist()
         found.append(Difference(angles[column], degrees, when, first, last, clip.joints.shape[2] == 2))
-    return Comparison(
-        angles, curves[0], reference.usual[steps], reference.spread[steps], steps, found[:_MOST]
-    )
+    return Comparison(angles, curves[0], usual, spread, steps, found[:_MOST])
 
 
 def _lowest_step(clip: Clip, layout: Layout) -> int | None:

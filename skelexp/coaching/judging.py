@@ -61,7 +61,7 @@ def judged(model: "Model", clip: Clip, label: int | None = None) -> Judgement:
 
 
 def verdict_on(model: "Model", stretch: Clip, label: int | None, threshold: float) -> dict[str, Any]:
-    """The columns of quality and advice for a stretch that a timeline found; none for a model of activities."""
+    """The columns of quality and advice for a stretch that a timeline found, if the model has any."""
     if not model.coaches:
         return {}
     if label is None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelexp.coaching.angles import angles_of, measured
+from skelexp.coaching.angles import angles_of, measured, twin_of
 from skelexp.errors import ConfigError, DataError
 from skelexp.skeleton import Array, Clip, Layout
 from skelexp.skeleton.arrays import as_clips
@@ -46,7 +46,7 @@ def kinematics_of(clip: Clip, layout: Layout) -> Kinematics:
     steady = {joint: _steadied(curves[joint][rows]) for joint, rows in seen.items() if len(rows)}
     table = []
     for joint, curve in steady.items():
-        twin = joint.replace("left", "right") if "left" in joint else joint.replace("right", "left")
+        twin = twin_of(joint)
         ranges = sorted([np.ptp(curve), np.ptp(steady[twin])]) if twin != joint and twin in steady else None
         table.append(
             {

@@ -5,11 +5,12 @@ So a departure is weighed against how good attempts vary together, by generalise
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from skelexp.coaching.alignment import STEPS, aligned
+from skelexp.coaching.alignment import STEPS, at_steps, matched_steps
 from skelexp.skeleton import Array, Indices
 from skelexp.skeleton.view import mean_of_known
 
@@ -17,10 +18,30 @@ _THIRD = STEPS // 3
 SPANS = [(start, start + _THIRD) for start in range(0, STEPS - _THIRD + 1, _THIRD // 2)] + [(0, STEPS)]
 """The steps in which a difference is looked for: thirds that overlap by half, and the whole."""
 
-_JITTER = 2.0  # degrees; no tracker is trusted further
-_OWN_SHARE = 0.3  # of the covariance is the attempts' own; the rest is the same at all times for all angles
-_QUIET = 0.9  # the share of new people's good attempts in which nothing should stand out
-_LEAST_LIMIT = 3.0
+_JITTER = 1.0  # degrees; no tracker is trusted further
+_OWN_SHARE = 0.2  # of the covariance is the attempts' own; the rest has one course in time for all angles
+_NOTABLE = 17  # degrees; a smaller departure must be the clearer to stand out
+_QUIET = 0.87  # the share of new people's good attempts in which nothing should stand out
+_LEAST_LIMIT = 2.0
+
+
+class Departures(NamedTuple):
+    """Each is (attempts, spans, angles), and positive where the angle is larger than usual."""
+
+    clarity: Array
+    """In standard errors, less for a few degrees."""
+    degrees: Array
+    """What the rest of the attempt does not account for."""
+
+
+class Expected(NamedTuple):
+    """Good attempts on the clock and the side of each of some attempts."""
+
+    curves: Array
+    steps: Array
+    """(attempts, steps): the good attempts' step for each of the attempt's."""
+    columns: Indices
+    """(attempts, angles): the good attempts' angle for each of the attempt's."""
 
 
 @dataclass(frozen=True)
@@ -29,62 +50,93 @@ class Reference:
     """(steps, angles): the mean good attempt."""
     spread: Array
     """(steps, angles): their standard deviation about it."""
-    filters: Array
-    """(spans x angles, steps x angles): from an attempt's differences to each span's, in standard errors."""
-    errors: Array
-    """(spans, angles): a standard error, in degrees."""
+    other_side: Indices
+    """The angles with left and right swapped, if good attempts were done on either side."""
+    precision: Array
+    """The inverse covariance of good attempts' differences, over steps x angles."""
     limit: float
-    """A departure of more standard errors than this stands out."""
+    """A clearer departure than this stands out."""
 
     @classmethod
-    def fit(cls, curves: Array, good: Array, folds: Sequence[Indices]) -> tuple["Reference", Array]:
-        """Also each attempt's departures, as they would be had its fold been left out."""
-        usual = mean_of_known(curves[good], np.nan)
-        in_step = aligned(np.broadcast_to(usual, curves[good].shape), curves[good])
+    def fit(
+        cls, curves: Array, good: Array, folds: Sequence[Indices], mirrored: Indices
+    ) -> tuple["Reference", Departures]:
+        """Also each attempt's departures, with the covariance of the other folds."""
+        models, plain = curves[good], np.arange(len(mirrored))
+        draft = cls(mean_of_known(models, np.nan), np.empty(0), mirrored, np.empty(0), 0)
+        for _ in range(2):
+            columns = draft.expected(models).columns
+            one_sided = _in_order(models, columns)
+            draft = replace(draft, usual=mean_of_known(one_sided, np.nan))
+        in_step = at_steps(one_sided, matched_steps(np.broadcast_to(draft.usual, models.shape), one_sided))
         usual = mean_of_known(in_step, np.nan)
-        spread = np.hypot(np.sqrt(mean_of_known(np.square(in_step - usual))), _JITTER)
-        differences = np.nan_to_num(curves - aligned(curves, np.broadcast_to(usual, curves.shape)))
-        filters, errors = _filters(differences[good])
-        sizes = _departures(differences, filters) * errors
+        spread = np.hypot(np.sqrt(mean_of_known(np.square(in_step - usual))), 2 * _JITTER)
+        draft = replace(
+            draft, usual=usual, spread=spread, other_side=mirrored if (columns != plain).any() else plain
+        )
+        differences, columns = draft._differences(curves)
+        precision = _precision(differences[good])
+        departures = np.array(_departures(differences, precision, columns))
         for fold in folds:
-            others = np.setdiff1d(np.flatnonzero(good), fold)
-            if len(others) > 1:
+            if len(others := np.setdiff1d(np.flatnonzero(good), fold)) > 1:
                 shift = differences[others].mean(axis=0)
-                own_filters, own_errors = _filters(differences[others] - shift)
-                sizes[fold] = _departures(differences[fold] - shift, own_filters) * own_errors
-        # New people stray further than those who were fitted.
-        seen = np.sqrt(np.square(sizes[good]).mean(axis=0))
-        honest = np.maximum(errors, np.sqrt(seen * errors * np.mean(seen / errors)))
-        departures = sizes / honest
-        limit = max(float(np.quantile(np.abs(departures[good]).max(axis=(1, 2)), _QUIET)), _LEAST_LIMIT)
-        filters = (filters * (errors / honest).reshape(-1, 1)).astype(np.float32)
-        return cls(usual, spread, filters, honest, limit), departures
+                own = _precision(differences[others] - shift)
+                departures[:, fold] = _departures(differences[fold] - shift, own, columns[fold])
+        limit = max(float(np.quantile(np.abs(departures[0, good]).max(axis=(1, 2)), _QUIET)), _LEAST_LIMIT)
+        return replace(draft, precision=precision, limit=limit), Departures(*departures)
 
-    def departures(self, curves: Array) -> Array:
-        """(attempts, spans, angles), in standard errors. An angle that is not seen departs nowhere."""
-        expected = aligned(curves, np.broadcast_to(self.usual, curves.shape))
-        return _departures(np.nan_to_num(curves - expected), self.filters)
+    def expected(self, curves: Array) -> Expected:
+        sides = []
+        for columns in np.arange(len(self.other_side)), self.other_side:
+            if not sides or (columns != sides[0].columns[0]).any():
+                usual = np.broadcast_to(self.usual[:, columns], curves.shape)
+                steps = matched_steps(curves, usual)
+                sides.append(Expected(at_steps(usual, steps), steps, np.tile(columns, (len(curves), 1))))
+        misfits = [np.nansum(np.abs(curves - side.curves), axis=(1, 2)) for side in sides]
+        swapped = misfits[-1] < 0.9 * misfits[0]
+        for own, other in zip(sides[0], sides[-1], strict=True):
+            own[swapped] = other[swapped]
+        return sides[0]
+
+    def departures(self, curves: Array) -> Departures:
+        differences, columns = self._differences(curves)
+        return _departures(differences, self.precision, columns)
+
+    def _differences(self, curves: Array) -> tuple[Array, Indices]:
+        """On the good attempts' side. An angle that is not seen differs nowhere."""
+        expected = self.expected(curves)
+        return _in_order(np.nan_to_num(curves - expected.curves), expected.columns), expected.columns
 
 
-def _departures(differences: Array, filters: Array) -> Array:
+def _in_order(values: Array, columns: Indices) -> Array:
+    return np.take_along_axis(values, columns[:, None], axis=2)
+
+
+def _departures(differences: Array, precision: Array, columns: Indices) -> Departures:
     attempts, _, angles = differences.shape
-    return (differences.reshape(attempts, -1) @ filters.T).reshape(attempts, len(SPANS), angles)
+    spans = np.array([[start <= step < end for step in range(STEPS)] for start, end in SPANS], float)
+    weighed = (differences.reshape(attempts, -1) @ precision).reshape(differences.shape)
+    own = np.einsum("sata->ast", precision.reshape(STEPS, angles, STEPS, angles))
+    errors = 1 / np.sqrt(((spans @ own) * spans).sum(axis=-1)).T
+    sizes = spans @ weighed * errors
+    # A joint that the tracker follows badly in this attempt is rough throughout, and is trusted less.
+    energy = (differences * weighed).sum(axis=1, keepdims=True)
+    rest = (energy - sizes**2).clip(0) + 0.3 * (energy.sum(axis=2, keepdims=True) - sizes**2).clip(0) / angles
+    degrees = sizes * errors
+    clarity = sizes / np.sqrt((rest + 20) / STEPS) * np.square(degrees / _NOTABLE).clip(max=1)
+    return Departures(_in_order(clarity, columns), _in_order(degrees, columns))
 
 
-def _filters(differences: Array) -> tuple[Array, Array]:
+def _precision(differences: Array) -> Array:
     attempts, _, angles = differences.shape
-    scales = np.hypot(np.sqrt(np.square(differences).mean(axis=(0, 1))), _JITTER)
-    units, flat = differences / scales, differences.reshape(attempts, -1)
-    in_time = np.einsum("nsa,nta->st", units, units) / (attempts * angles)
+    scales = np.hypot(np.sqrt(np.square(differences).mean(axis=(0, 1))), 2 * _JITTER)
+    in_rows = (differences / scales).swapaxes(1, 2).reshape(-1, STEPS)
+    in_time = in_rows.T @ in_rows / len(in_rows)
     # A few attempts cannot show how smoothly people vary.
     lags = np.subtract.outer(np.arange(STEPS), np.arange(STEPS))
     in_time += (0.5 + 0.5 * np.exp(-np.square(lags / _THIRD))) * 4 / attempts
-    among_angles = np.einsum("nsa,nsb->ab", differences, differences) / (attempts * STEPS)
-    shared = np.kron(in_time, 0.85 * among_angles + 0.15 * np.diag(scales**2))
+    poses, flat = differences.reshape(-1, angles), differences.reshape(attempts, -1)
+    shared = np.kron(in_time, 0.85 * poses.T @ poses / len(poses) + 0.15 * np.diag(scales**2))
     covariance = _OWN_SHARE * flat.T @ flat / attempts + (1 - _OWN_SHARE) * shared
     covariance[np.diag_indices_from(covariance)] += _JITTER**2
-    steps = np.arange(STEPS)
-    shapes = np.kron([(start <= steps) & (steps < end) for start, end in SPANS], np.eye(angles))
-    weights = np.linalg.solve(covariance, shapes.T).T
-    errors = 1 / np.sqrt((weights * shapes).sum(axis=1))
-    return weights * errors[:, None], errors.reshape(len(SPANS), angles)
+    return np.linalg.inv(covariance)

@@ -89,5 +89,6 @@ def _grade(text: str, where: str) -> float:
     if is_number(written := text.replace(",", ".")) and np.isfinite(number(written)):
         return number(written)
     raise DataError(
-        f"{where}: the quality {text!r} is not known. Write correct or incorrect (good or bad, 1 or 0), or a score"
+        f"{where}: the quality {text!r} is not known."
+        " Write correct or incorrect (good or bad, 1 or 0), or a score"
     )

@@ -97,13 +97,14 @@ def _table(rows: list[Row]) -> str:
 
 def _live_table(rows: Iterable[Row], first: Row) -> Iterable[str]:
     widths = {"track": 5, "first_frame": 11, "last_frame": 10, "start": 8, "end": 8, "repetition": 10}
-    shown = {name: width for name, width in widths.items() if name in first}
+    shown = {name: width for name, width in (widths | {"quality": 7}).items() if name in first}
     yield (
         "".join(f"{name.replace('_', ' '):>{width}}  " for name, width in shown.items()) + "confidence  label"
     )
     for row in rows:
         place = "".join(f"{_cell(row[name]):>{width}}  " for name, width in shown.items())
-        yield f"{place}{_confidence(row):>10}  {printable(row['label'])}"
+        advice = f": {row['advice']}" if row.get("advice") else ""
+        yield f"{place}{_confidence(row):>10}  {printable(row['label'] + advice)}"
 
 
 def _cell(value: Any) -> Any:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from skelexp.coaching.alignment import clock, in_steps
+from skelexp.coaching.angles import angles_of, mirror_order
 from skelexp.coaching.attempts import Attempts, curves_of, sways_of
 from skelexp.coaching.coach import Coach, Verdicts, teach
 from skelexp.coaching.teaching import Marks, read_marks
@@ -120,13 +121,14 @@ class Coaching:
     def _taught(self, recipe: Recipe, train: Indices) -> Mapping[int, tuple[Coach, Indices, Verdicts]]:
         def teach_all() -> dict[int, tuple[Coach, Indices, Verdicts]]:
             bench, taught, grades = self._bench, {}, self.marks.grades[train]
+            mirrored = mirror_order(angles_of(bench.dataset.layout))
             graded = self.marks.graded and np.isfinite(grades).any()
             scale = (np.nanmin(grades), np.nanmax(grades)) if graded else (0, 1)
             for label in np.unique(bench.labels[train]).tolist():
                 clips = evenly(train[bench.labels[train] == label], _MOST_ATTEMPTS)
                 if (marks := self.marks.of(clips)).good.any():
                     folds = [np.searchsorted(clips, fold.test) for fold in bench.folds(clips, self._folds)]
-                    coach, said = teach(self._attempts(recipe, train, clips), marks, folds, scale)
+                    coach, said = teach(self._attempts(recipe, train, clips), marks, folds, scale, mirrored)
                     taught[label] = coach, clips, said
             return taught
 

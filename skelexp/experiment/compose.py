@@ -140,7 +140,7 @@ def job_config(config: DictConfig, hydra_config: Any) -> dict[str, Any]:
 
 
 def override_key(override: str) -> str:
-    return OverridesParser.create().parse_override(override).key_or_group
+    return OverridesParser.create().parse_overrides([override])[0].key_or_group
 
 
 def _refuse_shadowing(folder: Path) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
+from statistics import median
 
 from skelexp.coaching.judging import judged, verdict_on
 from skelexp.datasets.source import seconds_at
@@ -141,7 +142,7 @@ class Labeller:
             except DataError as error:
                 self.complain(DataError(f"{each.place}: {error}"))
                 continue
-            truth = {"truth": each.truth} if each.truth else {}
+            truth = {"truth": each.truth} if each.truth and len(model.classes) > 1 else {}
             yield each.row(judgement.row(model, threshold) | truth)
 
     def _note(self, performance: Performance, turn: Turn) -> None:
@@ -174,11 +175,15 @@ def performance_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row
 
 def _attempt_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
     """A model of one activity has no rival to weigh windows by, so the movement's own rhythm cuts it."""
-    found = [Stretch(each.start, each.end) for each in repetitions(clip, model.layout)]
-    for each in found or [Stretch(0, len(clip.joints))]:
-        row = judged(model, clip.frames(slice(each.start, each.end))).row(model, threshold)
-        if row["number"] is not None:
-            yield place_of(each, clip) | row
+    sets: dict[int, list[Stretch]] = {}
+    for each in repetitions(clip, model.layout):
+        sets.setdefault(each.set, []).append(Stretch(each.start, each.end))
+    for stretches in sets.values() or [[Stretch(0, len(clip.joints))]]:
+        judgements = [judged(model, clip.frames(slice(each.start, each.end))) for each in stretches]
+        # A set is one movement, so its poorest attempts count too.
+        if median(each.familiarity for each in judgements) >= threshold:
+            for stretch, judgement in zip(stretches, judgements, strict=True):
+                yield place_of(stretch, clip) | judgement.row(model, 0)
 
 
 def _judged_row(model: Model, clip: Clip, stretch: Stretch, threshold: float) -> Row:

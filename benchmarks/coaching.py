@@ -1,0 +1,156 @@
+"""Verdicts, advice and explanations on a table of correct and incorrect attempts, by default UI-PRMD.
+
+Every figure is for subjects who were left out. The bent joints are synthetic faults in real attempts.
+"""
+
+import argparse
+import sys
+import tempfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from measure import DATA, SKELEXP, judge, process
+
+from skelexp.coaching.differences import compared
+from skelexp.coaching.explanation import explain
+from skelexp.coaching.influence import frozen, margins
+from skelexp.coaching.judging import judged
+from skelexp.coaching.teaching import for_coaching
+from skelexp.datasets.user_files import UserFiles
+from skelexp.evaluation.fitting import fit
+from skelexp.evaluation.quality import Coaching
+from skelexp.evaluation.selection import select
+from skelexp.evaluation.splits import Protocol
+from skelexp.evaluation.workbench import Workbench
+from skelexp.model.familiarity import THRESHOLD
+from skelexp.model.file import model_bytes
+from skelexp.model.recipe import Recipe
+from skelexp.representations.fusion import Fusion
+
+sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
+from faults import JOINTS, bent
+
+FOLDS = 6
+PHRASES = [("left_elbow", 0), ("right_knee", 1), ("right_shoulder", 2), ("left_hip", 1)]
+
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("table", nargs="?", default=DATA / "tables" / "uiprmd.parquet")
+dataset = for_coaching(UserFiles(path=str(parser.parse_args().table)).load())
+layout, recipe, rng = dataset.layout, Recipe(Fusion()), np.random.default_rng(0)
+bench = Workbench(dataset, cache_mb=2000)
+coaching = Coaching(bench, FOLDS)
+correct, splits = coaching.marks.grades == 1, Protocol(name="loso").splits(dataset)
+
+
+def show(what, values):
+    print(f"{what:44}", *(f"{value:.3f}" for value in values), flush=True)
+    return 100 * np.mean(values)
+
+
+def by_activity(tested, score):
+    return [tested.where(tested.labels == label).scores()[score] for label in bench.activities]
+
+
+def from_real_attempts():
+    both, alone, named, quiet = [], [], np.zeros(len(correct)), np.zeros(len(correct))
+    for split in splits:
+        both += coaching.tested(recipe, split.train, split.test)
+        good = split.train[correct[split.train]]
+        alone += coaching.tested(recipe, good, split.test)
+        coaches = coaching.coaches(recipe, good)
+        for index in split.test[correct[split.test]]:
+            clip, joint, third = dataset.clips[index], str(rng.choice(JOINTS)), int(rng.integers(3))
+            reference = coaches[clip.label].reference
+            quiet[index] = not compared(clip, layout, reference).differences
+            found = compared(bent(clip, layout, joint, third), layout, reference).differences[:1]
+            when = ("first third", "middle third", "last third")[third]
+            named[index] = any(each.angle.joint == joint and when in each.when for each in found)
+    named, quiet = (
+        [x[correct & (bench.labels == a)].mean() for a in bench.activities] for x in (named, quiet)
+    )
+    return [
+        (show("area under the curve", by_activity(coaching.joined(both), "auc")), "area", 97),
+        (
+            show("from correct attempts alone", by_activity(coaching.joined(alone), "auc")),
+            "area, correct alone",
+            93,
+        ),
+        (show("bent joint and third named (synthetic)", named), "named (synthetic)", 90),
+        (show("untouched attempts with no difference", quiet), "no difference", 80),
+    ]
+
+
+def from_synthetic_faults():
+    """Of the correct attempts, half get one of four faults with its phrase; or each gets a score."""
+    advised, scored = [], []
+    for clip in (dataset.clips[index] for index in np.flatnonzero(correct)):
+        fault, size = PHRASES[rng.integers(len(PHRASES))], rng.uniform(0, 40)
+        advised.append(
+            replace(bent(clip, layout, *fault), facts={"advice": str(fault)})
+            if rng.random() < 0.5
+            else replace(clip, facts={})
+        )
+        scored.append(replace(bent(clip, layout, *PHRASES[0], size), facts={"quality": str(100 - size)}))
+    for clips, score, least in ((advised, "advice_f1", 90), (scored, "rank_correlation", 80)):
+        own = replace(dataset, clips=clips)
+        teacher, rounds = Coaching(Workbench(own), FOLDS), Protocol(name="loso").splits(own)
+        tested = teacher.joined([part for s in rounds for part in teacher.tested(recipe, s.train, s.test)])
+        yield show(f"{score} (synthetic)", by_activity(tested, score)), f"{score} (synthetic)", least
+
+
+def trained(train):
+    model = fit(bench, select(bench, recipe, train, FOLDS).recipe, train, FOLDS)
+    return replace(model, coaches=coaching.coaches(recipe, train))
+
+
+def refusals():
+    """With the first activity alone taught: the share of each activity's clips that get no verdict."""
+    refused = np.zeros(len(correct))
+    for split in splits:
+        model = trained(split.train[bench.labels[split.train] == bench.activities[0]])
+        for index in split.test[::3]:
+            refused[index] = 1 + (judged(model, dataset.clips[index]).familiarity < THRESHOLD)
+    show(
+        "no verdict, if only the first is taught",
+        [np.mean(refused[(refused > 0) & (bench.labels == a)] - 1) for a in bench.activities],
+    )
+
+
+def faithfulness(model):
+    drops = []
+    for index in splits[0].test[::3]:
+        (clip,), explanation = model.cleaned([dataset.clips[index]]), explain(model, dataset.clips[index], 0)
+        named = [layout.joints.index(each["joint"]) for each in explanation.row(model)["joints"]]
+        others = rng.choice(np.setdiff1d(range(len(layout.joints)), named), len(named), replace=False)
+        column = model.classes.tolist().index(explanation.likeliest)
+        whole, *rest = margins(model, [clip, frozen(clip, named), frozen(clip, others)], column)
+        drops.append(whole - np.array(rest))
+    named, others = np.mean(drops, axis=0)
+    return named / max(others, 1e-9)
+
+
+def time_ratio(model):
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "model.npz").write_bytes(model_bytes(model))
+        header = ",".join(f"{joint}_{axis}" for joint in layout.joints for axis in "xyz"[: model.axes])
+        joints = dataset.clips[splits[0].test[0]].joints
+        np.savetxt(
+            Path(folder, "clip.csv"), joints.reshape(len(joints), -1), "%.4f", ",", header=header, comments=""
+        )
+        commands = ["explain", "-o", "page.html"], ["predict"]
+        rounds = [
+            [process([*SKELEXP, *c, "model.npz", "clip.csv"], folder).seconds for c in commands]
+            for _ in range(4)
+        ]
+    return np.divide(*np.min(rounds, axis=0))
+
+
+print(" " * 44, *dataset.class_names.values())
+figures = [*from_real_attempts(), *from_synthetic_faults()]
+refusals()
+model = trained(splits[0].train)
+met = [judge(f"{what}, percent", value, at_least=least) for value, what, least in figures]
+met.append(judge("margin lost to the named joints, against others", faithfulness(model), at_least=3))
+met.append(judge("time of explain with its page, against predict", time_ratio(model), at_most=3))
+sys.exit(not all(met))
