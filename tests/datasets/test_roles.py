@@ -178,6 +178,9 @@ def test_two_readings_are_both_shown(tmp_path, clips, path, labels, subjects):
     [
         (["ba", "bo", "di"], SUBJECTS["foreign"]),
         (LABELS["foreign"], ["skip", "mum", "dad"]),
+        (["c1", "c2", "c3"], SUBJECTS["foreign"]),
+        (["s1", "s2", "s3"], SUBJECTS["numbers"]),
+        (["e1", "e2", "e3"], SUBJECTS["s"]),
         (LABELS["words"], ["m1", "m2", "m3"]),
         (LABELS["words"], ["v1", "v2", "v3"]),
         (LABELS["words"], ["p1", "p2", "s3"]),

@@ -107,6 +107,11 @@ class Field:
                 marks.add("date" if token["date"] else (token["mark"] or "").lower())
         return marks
 
+    @property
+    def lettered(self) -> bool:
+        """Whether each value is one letter and a number, which may stand for many things."""
+        return all(len(mark or "") == 1 for mark in self.marks)
+
     @cached_property
     def take(self) -> str | None:
         """``camera``, ``session``, ``trial`` or ``fold``, if the values say so."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import pairwise
 
 from skelexp.datasets.roles import words
 from skelexp.datasets.roles.evidence import shares
@@ -87,22 +86,30 @@ class Paths:
         return longer
 
     def _discount_chance_words(self) -> None:
-        """In LABEL/SUBJECT, a sign may be called mark, and a person Skip or m1. The clips then show it."""
-        folders = [each for each in self.fields if each.varies and not each.in_file_name]
-        for first, second in pairwise(folders):
-            misnamed = [
-                each for each, kind in ((first, Kind.NAMES), (second, Kind.ACTIVITY)) if each.kind is kind
-            ]
-            if (
-                len(misnamed) == 1
-                and first.kind in (Kind.NAMES, Kind.ACTIVITY, *_UNCLEAR)
-                and second.kind in (Kind.ACTIVITY, Kind.WORDS, Kind.NUMBER)
-                and not all(map(words.names_an_activity, second.distinct))
-                and recurs_across(second.keys, first.keys)
-                and self._lead(first, second) > _CLEAR_LEAD
-                and self._shows_in_build(second)
-            ):
-                self.fields[self.fields.index(misnamed[0])] = replace(misnamed[0], known_by_chance=True)
+        """In LABEL/SUBJECT, a sign may be called mark or c1, and a person Skip or m1. The clips show it."""
+        telling = [
+            each
+            for each in self.fields
+            if each.varies
+            and each.kind is not Kind.SPLIT
+            and (not each.in_file_name or each.kind in (Kind.ACTIVITY, Kind.WORDS))
+        ]
+        if len(telling) != 2 or telling[1].in_file_name:
+            return
+        first, second = telling
+        if first.kind is Kind.NAMES or (first.kind in (Kind.TAKE, Kind.S_NUMBER) and first.lettered):
+            misnamed = first if second.kind in (Kind.WORDS, Kind.NUMBER) else None
+        elif first.kind in (Kind.ACTIVITY, *_UNCLEAR) and second.kind is Kind.ACTIVITY:
+            misnamed = None if all(map(words.names_an_activity, second.distinct)) else second
+        else:
+            return
+        if (
+            misnamed
+            and recurs_across(second.keys, first.keys)
+            and self._lead(first, second) > _CLEAR_LEAD
+            and self._shows_in_build(second)
+        ):
+            self.fields[self.fields.index(misnamed)] = replace(misnamed, known_by_chance=True)
 
     def _label_field(self) -> Field | None:
         fields = [each for each in self.fields if each.coverage > 0.5 and each is not self._known_subject]
@@ -123,7 +130,7 @@ class Paths:
         steady = [each for each in fields if not each.varies and each.kind in (Kind.ACTIVITY, Kind.WORDS)]
         people = [each for each in fields if each.kind in PEOPLE]
         leading = [each for each in in_names if people and fields.index(each) < fields.index(people[-1])]
-        takes = [each for each in folders if each.kind is Kind.TAKE and not people]
+        takes = [each for each in folders if each.kind is Kind.TAKE and (each.lettered or not people)]
         steady.sort(key=lambda each: (each.kind is not Kind.ACTIVITY, each.in_file_name))
         return next(
             iter([*leading, *takes, *(each for each in steady if people or not each.in_file_name)]), None
@@ -211,8 +218,7 @@ class Paths:
             possible = numbers if counters != in_names[-1:] else []
             # A folder c1 or v1 may be a camera or a take, but also a child or a volunteer.
             takes = [each for each in others if each.kind is Kind.TAKE and not each.in_file_name]
-            lettered = [each for each in takes if all(len(mark or "") == 1 for mark in each.marks)]
-            possible = list(filter(self._shows_in_build, lettered)) or possible
+            possible = [each for each in takes if each.lettered and self._shows_in_build(each)] or possible
         elif people and people[0].kind is Kind.S_NUMBER:  # in dog7_s1, s1 may be the first sitting of dog 7
             before = [each for each in others if fields.index(each) < fields.index(people[0])]
             possible += [each for each in before if each.kind is Kind.NUMBER and _recurs(each, labels)]
