@@ -1,8 +1,9 @@
 """Timelines of recordings that did not train: their scores at several frame rates, and their speed.
 
-python benchmarks/timeline.py [utkinect] [rates] [sfinge] [clips] [counts] [speed]
+python benchmarks/timeline.py [speed] [utkinect] [rates] [sfinge] [clips] [counts]
 """
 
+import os
 import shlex
 import sys
 import tempfile
@@ -156,7 +157,10 @@ def speed():
         table.to_csv(Path(folder, "hour.csv"), index=False)
         table[:12_000].to_csv(Path(folder, "stream.csv"), index=False)
         for title, settings in (("annotations", []), ("cut clips", ["dataset.annotations=none"])):
-            Path(folder, "model.npz").write_bytes(on_utkinect(TIMED, *settings).file("model.npz"))
+            process([*SKELEXP, "dataset=utkinect", "representation=fusion", TIMED, *settings], folder)
+            max(Path(folder, "mlruns").rglob("model.npz"), key=os.path.getmtime).replace(
+                f"{folder}/model.npz"
+            )
             cost = process([*SKELEXP, "predict", "model.npz", "hour.csv", "--timeline"], folder)
             yield judge(f"from {title}: an hour, processor seconds", cost.processor_seconds, at_most=60)
             yield judge(f"from {title}: an hour, MB", cost.megabytes, at_most=500)
@@ -168,6 +172,7 @@ def speed():
 
 
 if __name__ == "__main__":
-    parts = {part.__name__: part for part in (utkinect, rates, sfinge, clips, counts, speed)}
+    # Speed comes first: a child's peak memory is never reported below that of this process.
+    parts = {part.__name__: part for part in (speed, utkinect, rates, sfinge, clips, counts)}
     met = [each for name in sys.argv[1:] or parts for each in parts[name]()]
     sys.exit(not all(met))

@@ -21,7 +21,7 @@ THRESHOLD = 0.5
 _RATIO = 2**0.5
 _MOST_LENGTHS = 10
 _MOST_ODDNESS = 9  # beyond it a window next to never passes, so its features are not worth computing
-_ODDER = 1.5  # likewise for one that is so much odder than another with the same end
+_ODDER = 2.2  # likewise for one that is so much odder than another with the same end
 
 
 def window_lengths(model: Model) -> list[int]:
