@@ -1,6 +1,7 @@
 import gc
 import sys
 import tracemalloc
+from dataclasses import replace
 from itertools import count, cycle, pairwise
 
 import numpy as np
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 
 from skelexp import Recognizer, SkelexpError
 from skelexp.datasets.utkinect import UTKinect, read_uncut
-from skelexp.timeline.live import live_labels
-from skelexp.timeline.segmenter import timeline
+from skelexp.skeleton import Clip
+from skelexp.timeline.live import LiveCounter, followed, live_labels
+from skelexp.timeline.segmenter import suited_timeline, timeline
 
 
 def trained(dataset, name):
@@ -134,3 +136,24 @@ def test_utkinects_uncut_recordings_of_new_subjects(real_data):
             inside = (action.first <= whole.frame_ids) & (whole.frame_ids <= action.last)
             right += list(found[inside] == action.label)
     assert np.mean(right) >= 0.8
+
+
+@pytest.mark.parametrize("rate", [15, 90])
+def test_a_model_that_knows_its_rate_reads_any_other(model, session, rate):
+    frames = session[0][:600]
+    times = np.arange(len(frames) * rate // 30) / rate
+    rows = (times * 30).round().astype(int).clip(max=len(frames) - 1)
+    found = by_frame(timeline(replace(model, frame_rate=30), frames[rows], times=times))
+    own = by_frame(timeline(model, frames))[rows]
+    assert own.any()
+    assert np.mean(found == own) > 0.8
+
+
+def test_a_model_from_clips_counts_repeats_singly(model, demo):
+    once = next(
+        clip for clip in demo.clips if clip.subject == "8" and "cheer" in demo.class_names[clip.label]
+    )
+    frames = np.tile(once.joints, (6, 1, 1))
+    (found,) = suited_timeline(model, Clip(name="six", joints=frames), 0.5, singly=True)
+    assert [model.class_names[each.label] for each in found] == [str(once.label)] * 6
+    assert len(list(followed(LiveCounter(model), enumerate(frames)))) == 6
