@@ -165,10 +165,10 @@ def _place(recording: Recording) -> str:
 
 
 def _lacking(recording: Recording, role: str) -> str:
-    return (
-        f"clip {recording.name} has no {role}. Give it in a {role} column, in a manifest, or in the path with"
-        " dataset.pattern"
-    )
+    ways = f"Give it in a {role} column, in a manifest, or in the path with dataset.pattern"
+    if others := [name for name in recording.facts if name not in FACTS]:
+        ways += f". If another column holds it ({some(others)}), name that with dataset.columns.{role}="
+    return f"clip {recording.name} has no {role}. {ways}"
 
 
 def _require_facts(recording: Recording, roles: set[str], sides: Mapping[str, bool]) -> None:

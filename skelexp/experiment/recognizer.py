@@ -22,7 +22,7 @@ from skelexp.options import Between, Options
 from skelexp.representations import builtin_representation
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Array, Cleaning, Clip, Layout
-from skelexp.skeleton.arrays import as_clips
+from skelexp.skeleton.arrays import as_clips_in
 
 
 @dataclass(eq=False)
@@ -91,7 +91,7 @@ class Recognizer(Options):
 
     def _suited(self, X: Sequence[ArrayLike]) -> list[Clip]:
         model = self._model()
-        return model.checked(as_clips(X, model.layout, model.axes)[0])
+        return model.checked(as_clips_in(X, model.layout, model.axes))
 
     def score(self, X: Sequence[ArrayLike], y: ArrayLike) -> float:
         return float(np.mean(self.predict(X) == np.asarray(y)))
@@ -117,7 +117,7 @@ class Recognizer(Options):
 
     def _predict(self, X: Sequence[ArrayLike]) -> Prediction:
         model = self._model()
-        return model.predict(as_clips(X, model.layout, model.axes)[0])
+        return model.predict(as_clips_in(X, model.layout, model.axes))
 
     def __sklearn_tags__(self) -> Any:
         from sklearn.utils import ClassifierTags, InputTags, Tags, TargetTags

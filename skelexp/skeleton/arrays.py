@@ -10,6 +10,7 @@ from skelexp.errors import DataError
 from skelexp.skeleton import Array, Clip, Layout
 from skelexp.skeleton.anatomy import guess_in_words, guess_layout
 from skelexp.skeleton.builtin import builtin_layout, layout_in_order, layouts_with
+from skelexp.skeleton.conversion import in_joints, sources
 
 
 def as_clips(
@@ -41,6 +42,20 @@ def as_clips(
                 f" expected the {expected[0]} of the layout {layout.name}, in {expected[1]}D"
             )
     return [Clip(name=f"clip {index}", joints=array) for index, array in enumerate(arrays)], layout
+
+
+def as_clips_in(clips: Iterable[ArrayLike], layout: Layout, axes: int) -> list[Clip]:
+    """Clips for a model. Those of another built-in layout serve it through the joints that they share."""
+    clips = list(clips)
+    try:
+        return as_clips(clips, layout, axes)[0]
+    except DataError:
+        with warnings.catch_warnings(action="ignore"):
+            others, own = as_clips(clips, None)
+        names = sources(own, layout.joints)
+        if not own.bones or None in names or others[0].joints.shape[2] != axes:
+            raise
+        return [in_joints(clip, own, names) for clip in others]
 
 
 def _guessed(arrays: Sequence[Array]) -> Layout:

@@ -91,3 +91,10 @@ def test_predicting_from_a_file_imports_nothing_heavy(data, tmp_path):
         "print({'mlflow', 'hydra', 'optuna', 'sklearn', 'scipy', 'libsvm', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code, tmp_path / "model"], text=True) == "set()\n"
+
+
+def test_a_kinect_v1_model_takes_kinect_v2_clips(data):
+    X, y, groups = data
+    fitted = Recognizer("hod").fit(X[::4], y[::4], groups[::4])
+    v2 = [clip[:, [*range(20), 2, 7, 7, 11, 11]] for clip in X[1::10]]
+    np.testing.assert_allclose(fitted.predict_proba(v2), fitted.predict_proba(X[1::10]))
