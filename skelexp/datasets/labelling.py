@@ -129,7 +129,7 @@ def number_labels(facts: Sequence[Mapping[str, str]]) -> tuple[dict[str, int], d
     return numbers, {numbers[label]: name or label for label, name in names.items()}
 
 
-def refuse_scores(labels: Sequence[str], column: str) -> None:
+def refuse_scores(labels: Sequence[str], setting: str) -> None:
     """Labels that are measurements would each become a class of their own."""
     distinct = set(labels) - {""}
     if len(distinct) < 3 or not all(map(is_number, distinct)):
@@ -142,7 +142,7 @@ def refuse_scores(labels: Sequence[str], column: str) -> None:
             f"the {len(distinct):,} labels ({some(sorted(distinct, key=number), 4)}) look like"
             " scores, not like"
             " activities. Name their column quality to learn them as scores, with task=quality."
-            f" If each is a class of its own, add dataset.columns.label={column}"
+            f" If each is a class of its own, add {setting}"
         )
 
 

@@ -134,7 +134,11 @@ class UserFiles(Source):
         try:
             recordings = decision.decide(infer=infer and not self.pattern, labelled=not uncut)
             if (labels := decision.claims.get("label")) and not chosen.label and not self.pattern:
-                refuse_scores(labels.values, labels.column or "label")
+                from_paths = labels.setting.lstrip('"').startswith("dataset.pattern")
+                refuse_scores(
+                    labels.values,
+                    labels.setting if from_paths else f"dataset.columns.label={labels.column or 'label'}",
+                )
         except DataError as error:
             raise DataError(f"{root}: {error}") from None
         reading.notes[:] = dict.fromkeys([*decision.notes, *reading.notes])

@@ -403,3 +403,10 @@ def test_ultralytics_runs_are_named_by_their_videos(tmp_path):
     dataset = Auto(path=str(tmp_path)).load()
     assert sorted(dataset.class_names.values()) == ["sit", "wave"]
     assert {clip.subject for clip in dataset.clips} == {"ann", "bob"}
+
+
+def test_folders_that_look_like_scores_are_refused_with_a_setting_that_works(tmp_path, clips):
+    with pytest.raises(DataError, match="look like scores") as refusal:
+        load(save(tmp_path, clips, "{N}/clip"))
+    dataset = Auto(path=str(tmp_path), pattern=offered(refusal.value)[-1].partition("=")[2]).load()
+    assert len(dataset.class_names) == len(clips)
