@@ -7,6 +7,7 @@ from skelexp.skeleton import Array, Clip
 STEPS = 36
 
 _BAND = STEPS // 3  # how far an attempt may run ahead or behind
+_SMOOTHING = 0.3  # steps, or frames if those are longer
 _BLUR = 2.5  # steps
 _OFF_PACE = 0.1  # the cost of a step at another pace, as a share of the usual cost of a match
 
@@ -22,7 +23,7 @@ def clock(clip: Clip) -> Array:
 def in_steps(values: Array, places: Array) -> Array:
     """(STEPS, ...) from a value for each frame. Each step is a local mean, which calms a tracker's jitter."""
     gaps = np.abs(np.linspace(0, 1, STEPS)[:, None] - places)
-    width = max(0.5 / STEPS, 0.5 / len(places))
+    width = _SMOOTHING * max(1 / STEPS, 1 / len(places))
     weights = np.exp(-0.5 * (np.square(gaps) - np.square(gaps.min(axis=1, keepdims=True))) / width**2)
     flat = values.reshape(len(values), -1)
     known = np.isfinite(flat)
@@ -38,9 +39,9 @@ def matched_steps(attempts: Array, others: Array) -> Array:
     Both are (pairs, STEPS, angles). This is dynamic time warping on absolute differences, so that one
     joint's fault does not drag the others out of step.
     """
-    attempts, others = (np.nan_to_num(_centred(each)).astype(np.float32) for each in (attempts, others))
+    first, second = (np.nan_to_num(_centred(each)).astype(np.float32) for each in (attempts, others))
     steps, each_angle = np.arange(STEPS), np.ones(attempts.shape[2], np.float32)
-    costs = np.stack([np.abs(attempts[:, [step]] - others) @ each_angle for step in steps])
+    costs = np.stack([np.abs(first[:, [step]] - second) @ each_angle for step in steps])
     off_pace = _OFF_PACE * costs[steps, :, steps].mean(axis=0)[:, None] + 1e-6
     costs += np.where(np.abs(steps[:, None] - steps) > _BAND, np.inf, 0)[:, None]
     # An attempt may start and end a little into the other, since people cut their clips differently.

@@ -11,9 +11,10 @@ from skelexp.coaching.reference import Departures, Reference
 from skelexp.coaching.regression import Regression
 from skelexp.coaching.teaching import Marks
 from skelexp.skeleton import Array, Indices
+from skelexp.skeleton.losses import Mask
 
 # The shares of vectors, sways and end poses in a distance. docs/coaching.md says what guided them.
-_FROM_GOOD = np.array([0.7, 0.3, 0])
+_FROM_GOOD = np.array([0.6, 0.4, 0])
 _FROM_TAUGHT = np.array([0.7, 0, 0.3])  # a poor attempt still starts and ends as a good one does
 _GAMMA = 1.5
 _NEAREST = 5
@@ -29,7 +30,7 @@ _STRANGE_TO_GOOD = 0.9  # a poor attempt is far from good ones, and still needs 
 class Verdicts:
     quality: Array
     """From 0 to 1."""
-    advice: Array
+    advice: Mask
     """(attempts, phrases), true or false."""
     familiarity: Array
     """From 0 to 1. Under 0.5, it is some other movement."""
@@ -41,8 +42,10 @@ class Coach:
     sways: Array
     ends: Array
     """(attempts, 2, angles): the first and last step of their curves."""
-    good: Array
+    good: Mask
     """Which of those training attempts are good ones."""
+    factors: Array
+    """For ``Attempts.scaled``. The vectors and sways above have them already."""
     weights: Array
     """Of the three kinds of distance."""
     reference: Reference | None
@@ -64,7 +67,7 @@ class Coach:
 
     def judge(self, attempts: Attempts) -> Verdicts:
         known = Attempts(self.vectors, self.sways, self.ends)
-        distances = self.weights[:, None, None] * attempts.distances(known)
+        distances = self.weights[:, None, None] * attempts.scaled(self.factors).distances(known)
         departures = self.reference.departures(attempts.curves) if self.reference else None
         outputs = self.regression(
             _kernel(distances), _measures(self.reference, departures, len(attempts.sways))
@@ -113,6 +116,12 @@ def teach(
     ``mirrored`` is the order of the angles that swaps left and right.
     """
     good, count = marks.good, len(marks.grades)
+    known, factors = np.isfinite(marks.grades), attempts[good].steadiness()
+    # With no poor attempt to show what matters, it is taken to be what good ones agree on.
+    is_uniform = len(set(marks.grades[known].tolist())) < 2
+    if not is_uniform:
+        factors = np.ones_like(factors)
+    attempts = attempts.scaled(factors)
     pairs = attempts.distances(attempts)
     weights = 1 / np.maximum(pairs.mean(axis=(1, 2)), 1e-12)
     distances = weights[:, None, None] * pairs
@@ -124,8 +133,7 @@ def teach(
     regression, outputs = Regression.fit(_kernel(distances), measures, targets, folds)
     for fold in folds:
         distances[:, fold[:, None], fold] = np.nan
-    known = np.isfinite(grades)
-    if len(set(grades[known].tolist())) < 2:
+    if is_uniform:
         method, passing = "good", _limit(_farness(distances[..., good], _FROM_GOOD)[good], _PASSING, 1)
     else:  # halfway to the mean, or the rarer verdict would hardly ever be given
         method, passing = "scores" if marks.graded else "verdicts", float(0.25 + grades[known].mean() / 2)
@@ -135,6 +143,7 @@ def teach(
         sways=attempts.sways,
         ends=attempts.curves[:, [0, -1]],
         good=good,
+        factors=factors,
         weights=weights,
         reference=reference,
         regression=regression,
@@ -181,7 +190,7 @@ def _limit(farness: Array, least: float, spreads: float) -> float:
     return float(usual + max(least, spreads * spread) * (1 + 4 / len(farness)))
 
 
-def _cut(outputs: Array, given: Array) -> float:
+def _cut(outputs: Array, given: Mask) -> float:
     """Midway between two held-out outputs, where F1 is highest. A phrase is never given at a guess."""
     if not given.any() or given.all():
         return -np.inf if given.any() else np.inf

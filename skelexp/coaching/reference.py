@@ -12,16 +12,18 @@ import numpy as np
 
 from skelexp.coaching.alignment import STEPS, at_steps, matched_steps
 from skelexp.skeleton import Array, Indices
+from skelexp.skeleton.losses import Mask
 from skelexp.skeleton.view import mean_of_known
 
 _THIRD = STEPS // 3
 SPANS = [(start, start + _THIRD) for start in range(0, STEPS - _THIRD + 1, _THIRD // 2)] + [(0, STEPS)]
 """The steps in which a difference is looked for: thirds that overlap by half, and the whole."""
 
-_JITTER = 1.0  # degrees; no tracker is trusted further
+_JITTER = 0.7  # degrees; no tracker is trusted further
+_LEAST_SPREAD = 2.0  # degrees
 _OWN_SHARE = 0.2  # of the covariance is the attempts' own; the rest has one course in time for all angles
 _NOTABLE = 17  # degrees; a smaller departure must be the clearer to stand out
-_QUIET = 0.87  # the share of new people's good attempts in which nothing should stand out
+_QUIET = 0.83  # the share of new people's good attempts in which nothing should stand out
 _LEAST_LIMIT = 2.0
 
 
@@ -49,7 +51,7 @@ class Reference:
     usual: Array
     """(steps, angles): the mean good attempt."""
     spread: Array
-    """(steps, angles): their standard deviation about it."""
+    """(steps, angles): their spread about it, as a standard deviation that shrugs off a glitch."""
     other_side: Indices
     """The angles with left and right swapped, if good attempts were done on either side."""
     precision: Array
@@ -59,7 +61,7 @@ class Reference:
 
     @classmethod
     def fit(
-        cls, curves: Array, good: Array, folds: Sequence[Indices], mirrored: Indices
+        cls, curves: Array, good: Mask, folds: Sequence[Indices], mirrored: Indices
     ) -> tuple["Reference", Departures]:
         """Also each attempt's departures, with the covariance of the other folds."""
         models, plain = curves[good], np.arange(len(mirrored))
@@ -70,7 +72,7 @@ class Reference:
             draft = replace(draft, usual=mean_of_known(one_sided, np.nan))
         in_step = at_steps(one_sided, matched_steps(np.broadcast_to(draft.usual, models.shape), one_sided))
         usual = mean_of_known(in_step, np.nan)
-        spread = np.hypot(np.sqrt(mean_of_known(np.square(in_step - usual))), 2 * _JITTER)
+        spread = np.hypot(1.25 * mean_of_known(np.abs(in_step - usual)), _LEAST_SPREAD)
         draft = replace(
             draft, usual=usual, spread=spread, other_side=mirrored if (columns != plain).any() else plain
         )
@@ -86,7 +88,7 @@ class Reference:
         return replace(draft, precision=precision, limit=limit), Departures(*departures)
 
     def expected(self, curves: Array) -> Expected:
-        sides = []
+        sides: list[Expected] = []
         for columns in np.arange(len(self.other_side)), self.other_side:
             if not sides or (columns != sides[0].columns[0]).any():
                 usual = np.broadcast_to(self.usual[:, columns], curves.shape)
@@ -129,7 +131,7 @@ def _departures(differences: Array, precision: Array, columns: Indices) -> Depar
 
 def _precision(differences: Array) -> Array:
     attempts, _, angles = differences.shape
-    scales = np.hypot(np.sqrt(np.square(differences).mean(axis=(0, 1))), 2 * _JITTER)
+    scales = np.hypot(np.sqrt(np.square(differences).mean(axis=(0, 1))), _LEAST_SPREAD)
     in_rows = (differences / scales).swapaxes(1, 2).reshape(-1, STEPS)
     in_time = in_rows.T @ in_rows / len(in_rows)
     # A few attempts cannot show how smoothly people vary.

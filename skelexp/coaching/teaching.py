@@ -10,6 +10,7 @@ from skelexp.errors import DataError
 from skelexp.formats.rows import is_number, number
 from skelexp.formats.spelling import commonest_spellings, label_key
 from skelexp.skeleton import Array, Dataset, Indices
+from skelexp.skeleton.losses import Mask
 
 _GOOD = "correct good ok proper right success successful pass passed cleared made hit valid yes true"
 _BAD = "incorrect bad improper wrong fail failed failure miss missed invalid foul fault no false"
@@ -23,17 +24,17 @@ class Marks:
 
     grades: Array
     """1 for correct and 0 for incorrect, or the user's score. NaN where it is not known."""
-    advice: Array
+    advice: Mask
     """(clips, phrases), true or false."""
     phrases: list[str]
     graded: bool
     """Whether the grades are scores."""
 
-    def of(self, clips: Indices) -> "Marks":
+    def of(self, clips: Indices | Mask) -> "Marks":
         return replace(self, grades=self.grades[clips], advice=self.advice[clips])
 
     @property
-    def good(self) -> Array:
+    def good(self) -> Mask:
         """The attempts to compare others with. Those that needed no advice are preferred."""
         best = np.ones(len(self.grades), bool)
         if np.isfinite(self.grades).any():
@@ -53,7 +54,7 @@ def read_marks(dataset: Dataset) -> Marks:
     texts = [clip.facts.get("quality", "").strip().casefold() for clip in dataset.clips]
     grades = np.array([_grade(text, place(clip)) for text, clip in zip(texts, dataset.clips, strict=True)])
     if np.isnan(grades).all():
-        grades = 1.0 - advice.any(axis=1)
+        grades = np.where(advice.any(axis=1), 0.0, 1.0)
     graded = not set(grades[np.isfinite(grades)].tolist()) <= {0, 1}
     if graded and (word := next((text for text in texts if text in _VERDICTS), None)):
         raise DataError(

@@ -15,6 +15,7 @@ from skelexp.evaluation.examples import BenchExamples
 from skelexp.evaluation.workbench import Workbench, evenly, feature_key
 from skelexp.model.recipe import Recipe
 from skelexp.skeleton import Array, Indices
+from skelexp.skeleton.losses import Mask
 
 _MOST_ATTEMPTS = 1500  # of an activity; a coach keeps them all, and its cost grows as their cube
 
@@ -27,11 +28,11 @@ class Judged:
     labels: Indices
     marks: Marks
     quality: Array
-    advice: Array
+    advice: Mask
 
-    def where(self, chosen: Array | Indices) -> "Judged":
-        parts = self.clips[chosen], self.labels[chosen], self.marks.of(chosen)  # type: ignore[index,arg-type]
-        return Judged(*parts, self.quality[chosen], self.advice[chosen])  # type: ignore[index]
+    def where(self, chosen: Mask | Indices) -> "Judged":
+        parts = self.clips[chosen], self.labels[chosen], self.marks.of(chosen)
+        return Judged(*parts, self.quality[chosen], self.advice[chosen])
 
     def scores(self) -> dict[str, float]:
         """Those that the marks allow. A score of order is the mean over the activities."""

@@ -150,6 +150,19 @@ def test_searches_compare_counting_and_the_report(project, new):
 
 
 @pytest.mark.slow
+def test_a_registered_model_gives_verdicts(project, new):
+    import mlflow.pyfunc
+
+    write(project.folder / "all.csv", lesson())
+    project.run("task=quality", "dataset.path=all.csv")
+    project.run("register", "best")
+    (package,) = project.folder.rglob("mlflow_model")
+    with project.inside():
+        _, poor, other = mlflow.pyfunc.load_model(str(package)).predict([c.joints.tolist() for c in new])
+    assert (poor["advice"], other["quality"]) == (KNEE, None)
+
+
+@pytest.mark.slow
 def test_advice_on_annotated_phases(project):
     rng, marks, wholes = np.random.default_rng(0), ["clip,label,first_frame,last_frame,advice"], []
     for number in range(12):
