@@ -44,7 +44,7 @@ class Attempts:
 
 
 def _single(values: Array) -> Array:
-    return np.asarray(values, np.float32)  # type: ignore[arg-type]
+    return np.asarray(values, np.float32)
 
 
 def sways_of(cleaned: Sequence[Clip]) -> Array:

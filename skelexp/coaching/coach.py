@@ -166,7 +166,7 @@ def _measures(reference: Reference | None, departures: Departures | None, count:
     clearest = clarity.max(axis=(1, 2), keepdims=True)
     leading = degrees * (clarity >= 0.9 * clearest) * _logistic(8 * (clarity / reference.limit - 0.7))
     sizes = np.abs(leading)
-    parts = [degrees, departures.clarity, leading.clip(min=0), leading.clip(max=0), leading]
+    parts = [*departures, leading.clip(min=0), leading.clip(max=0), leading]
     parts += [sizes.max(axis=1), sizes.max(axis=(1, 2))]
     return np.column_stack([part.reshape(count, -1) for part in parts])
 

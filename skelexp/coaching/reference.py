@@ -34,6 +34,8 @@ class Departures(NamedTuple):
     """In standard errors, less for a few degrees."""
     degrees: Array
     """What the rest of the attempt does not account for."""
+    plain: Array
+    """The mean difference in degrees."""
 
 
 class Expected(NamedTuple):
@@ -126,7 +128,8 @@ def _departures(differences: Array, precision: Array, columns: Indices) -> Depar
     rest = (energy - sizes**2).clip(0) + 0.3 * (energy.sum(axis=2, keepdims=True) - sizes**2).clip(0) / angles
     degrees = sizes * errors
     clarity = sizes / np.sqrt((rest + 20) / STEPS) * np.square(degrees / _NOTABLE).clip(max=1)
-    return Departures(_in_order(clarity, columns), _in_order(degrees, columns))
+    plain = spans @ differences / spans.sum(axis=1, keepdims=True)
+    return Departures(*(_in_order(each, columns) for each in (clarity, degrees, plain)))
 
 
 def _precision(differences: Array) -> Array:
