@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 
 from measure import DATA, SKELEXP, process
-from run import BARE
+from run import COMMANDS
 from tabulate import tabulate
 
 SETS = {
@@ -31,14 +31,15 @@ def times(data):
                 f" ({cost.megabytes / 1024:.1f} GB)" if cost.megabytes > 1024 else ""
             )
 
-        def predict():
+        def with_model(command):
             model = max(Path(folder).rglob("model.npz"), key=lambda path: path.stat().st_mtime)
-            return seconds("predict", model, next(DATA.rglob("a08_s07_e01_skeleton_proj.txt")))
+            return seconds(command, model, next(DATA.rglob("a08_s07_e01_skeleton_proj.txt")))
 
         yield "one run, `rad`", seconds(*data)
         yield "one run, `hod`", seconds(*data, "representation=hod")
         yield "one run, `fusion`", seconds(*data, "representation=fusion")
-        yield "`predict`, one file, that model", predict()
+        yield "`predict`, one file, that model", with_model("predict")
+        yield "`explain`, the same", with_model("explain")
         yield (
             "multirun, `hjpd` with 3 values of bins",
             seconds("-m", *data, "representation=hjpd", "representation.bins=5,10,20"),
@@ -58,7 +59,7 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         floors = [
             min(process(c, scratch) for _ in range(3)).seconds
-            for c in (BARE, [sys.executable, "-c", "import numpy"])
+            for c in (COMMANDS["tuned"], [sys.executable, "-c", "import numpy"])
         ]
     print(
         f"floors: {floors[0]:.1f} s to import MLflow and log an empty run, {floors[1]:.2f} s to import NumPy"
