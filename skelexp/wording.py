@@ -10,4 +10,5 @@ def some(items: Iterable[object], most: int = 6) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    plural = "activities" if noun == "activity" else f"{noun}s"
+    return f"{count:,} {noun if count == 1 else plural}"

@@ -17,7 +17,7 @@ def overview(dataset: Dataset) -> list[tuple[str, str]]:
     people = len({clip.subject for clip in clips})
     subjects = counted(people, "subject") if dataset.has_subjects else "no subjects given"
     labels = len(dataset.class_names)
-    activities = {0: "no labels given", 1: "1 activity"}.get(labels, f"{labels} activities")
+    activities = counted(labels, "activity") if labels else "no labels given"
     counts = f"{counted(len(clips), 'clip')}, {activities}, {subjects}"
     origin = f", from {dataset.origin}" if dataset.origin else ""
     facts = [("Data", f"{dataset.title}: {counts}{origin}")]

@@ -20,7 +20,7 @@ def reading(dataset: Dataset, repairs: Repairs, protocol: Protocol) -> str:
     """What was read and repaired, and how it is split."""
     subjects = len({clip.subject for clip in dataset.clips})
     people = counted(subjects, "subject") if dataset.has_subjects else "no subjects given"
-    counts = f"{len(dataset.clips)} clips, {len(dataset.class_names)} activities, {people}"
+    counts = f"{len(dataset.clips)} clips, {counted(len(dataset.class_names), 'activity')}, {people}"
     repaired = (
         f"{counted(repairs.clips_repaired, 'clip')}: {counted(repairs.frames_dropped, 'frame')} dropped,"
         f" {counted(repairs.joints_filled, 'lost joint')} filled in"

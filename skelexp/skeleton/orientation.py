@@ -94,9 +94,12 @@ class Orientation:
 
     @functools.cached_property
     def up(self) -> Array:
-        """The axis along which the known clips mostly start upright; y if they do not."""
+        """The axis along which the known clips mostly start upright; y if they do not.
+
+        No tool takes x for up, so bodies along x are lying down, as in push-ups.
+        """
         trunk = mean_of_known(_trunks(self.known[:, 0]))
-        axis = np.abs(trunk).argmax() if np.abs(trunk).max() > 0.5 else 1
+        axis = max(np.abs(trunk).argmax(), 1) if np.abs(trunk).max() > 0.5 else 1
         return np.eye(len(trunk))[axis]
 
     @np.errstate(all="ignore")
@@ -151,7 +154,7 @@ class Orientation:
     def _tipping(self) -> Mask:
         """The others, but for those that take x for up: no tool does, and someone lying across it would."""
         takes_x = (turns(len(self.up)) @ self.up)[:, 0] != 0
-        return ~self._level & (~takes_x | (self.up[0] != 0))
+        return ~self._level & ~takes_x
 
 
 def _trunks(poses: Array) -> Array:

@@ -1,10 +1,13 @@
 """Clips that resemble no taught activity, on synthetic data."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.metrics import roc_auc_score
 
 from skelexp import Recognizer
+from skelexp.model.suiting import suited
 
 TAUGHT = (8, 13, 15)
 
@@ -39,3 +42,11 @@ def test_a_model_of_still_poses_knows_still_poses(demo):
     poses = [clip.joints[-1:] for clip in clips]
     recognizer = Recognizer("hjpd").fit(poses, [c.label for c in clips], [c.subject for c in clips])
     assert (recognizer.familiarity(poses) > 0.5).all()
+
+
+def test_a_model_of_people_lying_down_does_not_lay_standing_ones_down_to_match(demo):
+    clips = [clip for clip in demo.clips if clip.label in (8, 10)]
+    standing = [replace(clip, joints=clip.joints[..., :2]) for clip in clips]
+    lying = [clip.joints[..., ::-1] for clip in standing]
+    recognizer = Recognizer("hod", "kinect_v1").fit(lying, [clip.label for clip in clips])
+    assert all(turn is None or turn[0, 0] for turn in suited(recognizer.model_, standing)[1])
