@@ -1,18 +1,21 @@
 """A model's verdicts on attempts that it has recognised."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from skelexp.coaching.attempts import Attempts, curves_of, sways_of
+from skelexp.errors import DataError
 from skelexp.skeleton import Clip
 
 if TYPE_CHECKING:
     from skelexp.model.trained import Model
 
 NO_VERDICT = {"quality": None, "advice": None}
+_SHIFTS = (-0.16, -0.11, -0.05, 0, 0.05, 0.11, 0.16)  # of a stretch's ends, in its lengths
 
 
 @dataclass(frozen=True)
@@ -60,11 +63,30 @@ def judged(model: "Model", clip: Clip, label: int | None = None) -> Judgement:
     return Judgement(label, confidence, familiarity, float(verdicts.quality[0]), advice)
 
 
-def verdict_on(model: "Model", stretch: Clip, label: int | None, threshold: float) -> dict[str, Any]:
+def judged_near(model: "Model", recording: Clip, rows: slice, label: int | None = None) -> Judgement:
+    """For a stretch whose ends are only estimates: of the cuts near it, the most like a training attempt."""
+    start, end, _ = rows.indices(len(recording.joints))
+    shifts = sorted({round(share * (end - start)) for share in _SHIFTS}, key=abs)
+    tried = {(start, end): judged(model, recording.frames(rows), label)}
+
+    def best_of(cuts: list[tuple[int, int]]) -> tuple[int, int]:
+        for first, last in cuts:
+            if (first, last) not in tried and 0 <= first < last <= len(recording.joints):
+                with suppress(DataError):  # this cut may show no body
+                    tried[first, last] = judged(model, recording.frames(slice(first, last)), label)
+        return max(tried, key=lambda cut: tried[cut].familiarity)
+
+    start, _ = best_of([(start + shift, end) for shift in shifts])
+    return tried[best_of([(start, end + shift) for shift in shifts])]
+
+
+def verdict_on(
+    model: "Model", recording: Clip, rows: slice, label: int | None, threshold: float
+) -> dict[str, Any]:
     """The columns of quality and advice for a stretch that a timeline found, if the model has any."""
     if not model.coaches:
         return {}
     if label is None:
         return dict(NO_VERDICT)
-    # A stretch's ends are only estimates, which alone makes it less familiar.
-    return judged(model, stretch, label).verdict(model, threshold / 2)
+    # The timeline has found it familiar already.
+    return judged_near(model, recording, rows, label).verdict(model, threshold / 2)

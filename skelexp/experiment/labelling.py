@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from skelexp.coaching.judging import judged, verdict_on
+from skelexp.coaching.judging import judged, judged_near, verdict_on
 from skelexp.datasets.source import seconds_at
 from skelexp.display.labels import Row
 from skelexp.errors import DataError
@@ -179,7 +179,7 @@ def _attempt_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
     for each in repetitions(clip, model.layout):
         sets.setdefault(each.set, []).append(Stretch(each.start, each.end))
     for stretches in sets.values() or [[Stretch(0, len(clip.joints))]]:
-        judgements = [judged(model, clip.frames(slice(each.start, each.end))) for each in stretches]
+        judgements = [judged_near(model, clip, slice(each.start, each.end)) for each in stretches]
         # A set is one movement, so its poorest attempts count too.
         if median(each.familiarity for each in judgements) >= threshold:
             for stretch, judgement in zip(stretches, judgements, strict=True):
@@ -187,7 +187,7 @@ def _attempt_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:
 
 
 def _judged_row(model: Model, clip: Clip, stretch: Stretch, threshold: float) -> Row:
-    verdict = verdict_on(model, clip.frames(slice(stretch.start, stretch.end)), stretch.label, threshold)
+    verdict = verdict_on(model, clip, slice(stretch.start, stretch.end), stretch.label, threshold)
     return {**stretch_row(model, (place_of(stretch, clip), stretch)), **verdict}
 
 

@@ -187,7 +187,7 @@ class LiveCounter(Live):
             None if None in seconds else np.array(seconds),
         )
         clip = turned(Clip(name="", joints=joints, times=times), self._model.layout, self._suiter.turn)
-        return verdict_on(self._model, clip, performance.label, self._threshold)
+        return verdict_on(self._model, clip, slice(None), performance.label, self._threshold)
 
 
 def live_labels(
