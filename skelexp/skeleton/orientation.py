@@ -99,7 +99,7 @@ class Orientation:
         No tool takes x for up, so bodies along x are lying down, as in push-ups.
         """
         trunk = mean_of_known(_trunks(self.known[:, 0]))
-        axis = max(np.abs(trunk).argmax(), 1) if np.abs(trunk).max() > 0.5 else 1
+        axis = max(int(np.abs(trunk).argmax()), 1) if np.abs(trunk).max() > 0.5 else 1
         return np.eye(len(trunk))[axis]
 
     @np.errstate(all="ignore")

@@ -101,6 +101,21 @@ class LocalDatabase:
             row = database.execute(f"SELECT {columns} FROM experiments WHERE name = ?", [title]).fetchone()
         return Experiment(*row) if row else None
 
+    def create_experiment(self, title: str, location: str | None, tags: Mapping[str, str]) -> Experiment:
+        times = dict.fromkeys(["creation_time", "last_update_time"], now())
+        row = {
+            "name": title,
+            "artifact_location": location,
+            "lifecycle_stage": "active",
+            "workspace": "default",
+        }
+        with self._transaction() as database:
+            _put(database, "experiments", [row | times], "INSERT")
+            (number,) = database.execute("SELECT last_insert_rowid()").fetchone()
+            rows = [{"experiment_id": number, "key": key, "value": value} for key, value in tags.items()]
+            _put(database, "experiment_tags", rows)
+        return Experiment(str(number), str(location), True)
+
     def begin(self, experiment: Experiment, record: Record) -> LoggedRun:
         run = self.new_run(experiment, record)
         self.insert(run, Record(name=record.name, status="RUNNING", tags=record.tags))
@@ -187,7 +202,9 @@ def _update(database: sqlite3.Connection, run: LoggedRun, record: Record) -> Non
     _put(database, "latest_metrics", metrics)
 
 
-def _put(database: sqlite3.Connection, table: str, rows: list[dict[str, Any]]) -> None:
+def _put(
+    database: sqlite3.Connection, table: str, rows: list[dict[str, Any]], verb: str = "INSERT OR REPLACE"
+) -> None:
     if rows:
         columns, marks = ", ".join(rows[0]), ", ".join(f":{column}" for column in rows[0])
-        database.executemany(f"INSERT OR REPLACE INTO {table} ({columns}) VALUES ({marks})", rows)
+        database.executemany(f"{verb} INTO {table} ({columns}) VALUES ({marks})", rows)

@@ -80,7 +80,7 @@ class Store:
 
     def _create(self, title: str) -> Experiment:
         folder = location(self.local.root / re.sub(r"[^\w-]+", "_", title)[:80]) if self.local else None
-        return self.client.create_experiment(title, folder, {OURS: "true"} | view_tags())
+        return self._backend.create_experiment(title, folder, {OURS: "true"} | view_tags())
 
     def begin(self, experiment: Experiment, record: Record) -> LoggedRun:
         with self.guard():

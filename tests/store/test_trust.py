@@ -55,6 +55,19 @@ def test_a_run_written_directly_is_the_run_that_mlflows_client_writes(project):
         assert {run.id for run in store.runs()} == {run.id for run in store.client.runs(None, None, False)}
 
 
+def test_an_experiment_written_directly_is_the_one_that_mlflows_client_writes(project):
+    with project.inside():
+        store, made = open_store(), []
+        for name, writer in (("ours", store.local), ("theirs", store.client)):
+            experiment = writer.create_experiment(name, "/runs", {"a": "b"})
+            assert experiment == store.client.experiment(name)
+            fields = vars(store.client.mlflow.get_experiment(experiment.id))
+            made.append(
+                {key: value for key, value in fields.items() if not key.endswith(("id", "name", "time"))}
+            )
+    assert made[0] == made[1]
+
+
 def test_a_run_on_an_existing_store_does_not_import_mlflow(project):
     project.run(*QUICK)
     program = "import sys; from skelexp.cli.main import main; sys.exit(main() or 'mlflow' in sys.modules)"
