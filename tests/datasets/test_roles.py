@@ -269,6 +269,16 @@ def test_one_person_in_two_spellings(tmp_path, clips, spellings, in_column):
     assert grouped_as(load(path), clips)
 
 
+@pytest.mark.parametrize("sittings", [("_s1", "_s2"), (" day 1", " day 2"), ("", "_2"), ("", " (2)")])
+@pytest.mark.parametrize("people", [("ann", "bob", "alice"), ("p01", "p02", "p03")])
+def test_a_persons_sittings_in_a_subject_column_are_one_person(tmp_path, clips, people, sittings):
+    def name(s, T, **_):
+        return people[s - 1] + sittings[T - 1]
+
+    path = save(tmp_path, clips, "all", columns={"clip": "{N}", "label": "{L}", "subject": name})
+    assert grouped_as(load(path), clips)
+
+
 @pytest.mark.parametrize(
     ("path", "columns", "refused"),
     [
