@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from skelexp.cli.arguments import add_format_option, add_fps_option, subcommand
+from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
 from skelexp.coaching.kinematics import kinematics_of
 from skelexp.datasets.source import seconds_at
@@ -16,7 +17,7 @@ from skelexp.errors import DataError
 from skelexp.experiment.finding import find_recordings
 from skelexp.formats.joints import match_joints
 from skelexp.formats.registry import read_recordings
-from skelexp.skeleton import Recording
+from skelexp.skeleton import Layout, Recording
 from skelexp.skeleton.builtin import builtin_layouts
 from skelexp.skeleton.people import each_person, main_person
 
@@ -31,18 +32,18 @@ def main(argv: list[str]) -> int:
     for path in find_recordings(map(Path, arguments.files), messages.say)[0]:
         try:
             for recording in read_recordings(path):
-                rows += _rows(path, _with_anatomy(recording, messages), arguments)
+                rows += _rows(path, _with_anatomy(recording, arguments.layout, messages), arguments)
         except DataError as error:
             messages.complain(error if str(path) in str(error) else DataError(f"{path}: {error}"))
     print_rows(rows, arguments.format)
     return messages.status
 
 
-def _with_anatomy(recording: Recording, messages: Messages) -> Recording:
+def _with_anatomy(recording: Recording, layout: Layout | None, messages: Messages) -> Recording:
     own = recording.layout
     if own.name in builtin_layouts():
         return recording
-    match = match_joints(own.joints, None, bones=own.bones, samples=[main_person(recording).joints])
+    match = match_joints(own.joints, layout, bones=own.bones, samples=[main_person(recording).joints])
     for note in match.notes:
         messages.say(note)
     confidences = None if recording.confidences is None else recording.confidences.take(match.columns, axis=2)
@@ -77,6 +78,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     parser = subcommand("angles", "Measure each joint's range of motion, symmetry and tempo.", _EXAMPLES)
     parser.add_argument("files", nargs="+", metavar="FILE", help="a recording or video, or a folder of them")
     parser.add_argument("--frames", action="store_true", help="give every frame's angles instead")
+    add_layout_option(parser)
     add_fps_option(parser)
     add_format_option(parser)
     return parser.parse_intermixed_args(argv)

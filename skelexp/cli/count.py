@@ -7,6 +7,7 @@ from itertools import tee
 from pathlib import Path
 
 from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
+from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
 from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
 from skelexp.cli.streams import is_stream, live_rows
@@ -57,7 +58,7 @@ def _by_itself(arguments: argparse.Namespace, messages: Messages) -> Iterator[Co
 
 
 def _with_model(model: Model, arguments: argparse.Namespace, messages: Messages) -> Iterator[Counted]:
-    labeller = Labeller(model, messages.say, messages.complain, fps=arguments.fps)
+    labeller = Labeller(model, messages.say, messages.complain, arguments.layout, fps=arguments.fps)
     files = labeller.find(map(Path, arguments.files))
     for each, rows in labeller.by_person(files, partial(performance_rows, threshold=arguments.threshold)):
         yield each.row({}), list(map(each.row, numbered(rows)))
@@ -86,6 +87,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         help=f"with --model, 0 to 1; higher counts fewer doubtful ones (default: {THRESHOLD})",
     )
     add_fps_option(parser)
+    add_layout_option(parser)
     add_format_option(parser)
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)

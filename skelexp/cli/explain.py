@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 
 from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
+from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
 from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
 from skelexp.cli.output import write_output
@@ -28,7 +29,7 @@ def main(argv: list[str]) -> int:
     report = print if arguments.format == "table" else announce
     if model.synthetic:
         report(SYNTHETIC)
-    labeller = Labeller(model, messages.say, messages.complain, fps=arguments.fps)
+    labeller = Labeller(model, messages.say, messages.complain, arguments.layout, fps=arguments.fps)
     found = [
         each for path in labeller.find(map(Path, arguments.files)) for each in labeller.performances(path)
     ]
@@ -79,6 +80,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("--force", action="store_true", help="replace the page")
     add("--threshold", type=between(0.0, 1.0), default=THRESHOLD, metavar="X", help="as for predict")
     add_fps_option(parser)
+    add_layout_option(parser)
     add_format_option(parser)
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)

@@ -7,6 +7,7 @@ from itertools import tee
 from pathlib import Path
 
 from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
+from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
 from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
 from skelexp.cli.output import write_output
@@ -18,8 +19,6 @@ from skelexp.experiment.labelling import Labeller
 from skelexp.experiment.saved_timelines import SUFFIXES, timeline_bytes
 from skelexp.model.familiarity import THRESHOLD
 from skelexp.progress import announce
-from skelexp.skeleton import Layout
-from skelexp.skeleton.builtin import builtin_layout
 from skelexp.timeline.live import DELAY, LiveLabeller
 
 _EXAMPLES = """examples:
@@ -117,7 +116,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         metavar="FRAMES",
         help=f"how far labels lag a stream (default: {DELAY}; more for a model from annotations)",
     )
-    add("--layout", type=_layout, metavar="NAME", help="the built-in layout of files' numbered joints")
+    add_layout_option(parser)
     add(
         "--picture-size",
         type=_picture_size,
@@ -146,13 +145,6 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     if arguments.draws_video and (len(arguments.files) > 1 or not is_video(Path(arguments.files[0]))):
         parser.error("--draw in .mp4 takes one video")
     return arguments
-
-
-def _layout(name: str) -> Layout:
-    try:
-        return builtin_layout(name)
-    except ConfigError as error:
-        raise argparse.ArgumentTypeError(str(error)) from None
 
 
 def _picture_size(text: str) -> tuple[float, float]:
