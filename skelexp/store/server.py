@@ -6,6 +6,7 @@
 import json
 import os
 import socket
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -52,8 +53,12 @@ def serve(store: "Store", listener: socket.socket, ready: Callable[[], None]) ->
     os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
     import_mlflow()
     import uvicorn
-    from mlflow.server import app as pages
-    from mlflow.server.fastapi_app import create_fastapi_app
+
+    # MLflow imports a deprecated part of Starlette, which users can do nothing about.
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        from mlflow.server import app as pages
+        from mlflow.server.fastapi_app import create_fastapi_app
 
     def front_page() -> str:
         ids = sorted({run.experiment_id for run in store.runs()})
