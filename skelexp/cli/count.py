@@ -6,10 +6,10 @@ from functools import partial
 from itertools import tee
 from pathlib import Path
 
-from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
+from skelexp.cli.arguments import add_format_option, add_fps_option, subcommand
 from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
-from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
+from skelexp.cli.models import MODEL_HELP, add_import_option, add_threshold_option, open_model
 from skelexp.cli.streams import is_stream, live_rows
 from skelexp.display.counts import count_line
 from skelexp.display.labels import SYNTHETIC, Row, by_recording, print_rows
@@ -21,7 +21,6 @@ from skelexp.formats.table.stream import ORIGIN
 from skelexp.model.trained import Model
 from skelexp.progress import announce
 from skelexp.timeline.live import LiveCounter
-from skelexp.timeline.windows import THRESHOLD
 
 Counted = tuple[Row, list[Row]]
 """Who it is, and their repetitions."""
@@ -79,13 +78,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="a recording or video, or a folder of them")
     add("--model", metavar="MODEL", help=f"count each of its activities, in a stream (-) too: {MODEL_HELP}")
-    add(
-        "--threshold",
-        type=between(0.0, 1.0),
-        default=THRESHOLD,
-        metavar="X",
-        help=f"with --model, 0 to 1; higher counts fewer doubtful ones (default: {THRESHOLD})",
-    )
+    add_threshold_option(parser, "with --model, 0 to 1; higher counts fewer doubtful ones")
     add_fps_option(parser)
     add_layout_option(parser)
     add_format_option(parser)

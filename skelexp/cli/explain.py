@@ -3,17 +3,16 @@
 import argparse
 from pathlib import Path
 
-from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
+from skelexp.cli.arguments import add_format_option, add_fps_option, subcommand
 from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
-from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
+from skelexp.cli.models import MODEL_HELP, add_import_option, add_threshold_option, open_model
 from skelexp.cli.output import write_output
 from skelexp.coaching.explanation import explain
 from skelexp.display.explanations import NOT_MEDICAL, as_text, flattened
 from skelexp.display.labels import SYNTHETIC, print_rows
 from skelexp.errors import ConfigError, DataError
 from skelexp.experiment.labelling import Labeller, Performance
-from skelexp.model.familiarity import THRESHOLD
 from skelexp.options import unknown
 from skelexp.progress import announce, track
 from skelexp.wording import some
@@ -78,7 +77,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add("--track", metavar="NAME", help="only this person, of a recording that shows several")
     add("-o", "--output", type=Path, metavar="PAGE.html", help="also write a page with the moving skeleton")
     add("--force", action="store_true", help="replace the page")
-    add("--threshold", type=between(0.0, 1.0), default=THRESHOLD, metavar="X", help="as for predict")
+    add_threshold_option(parser, "as for predict")
     add_fps_option(parser)
     add_layout_option(parser)
     add_format_option(parser)

@@ -5,8 +5,10 @@ from pathlib import Path
 from types import ModuleType
 
 from skelexp import user_code
+from skelexp.cli.arguments import between
 from skelexp.display.terminal import percent, printable
 from skelexp.errors import ConfigError, describe
+from skelexp.model.familiarity import THRESHOLD
 from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.model.trained import Model
 from skelexp.progress import announce
@@ -18,6 +20,16 @@ MODEL_HELP = "a model file, a run's id, or `best` by validation accuracy"
 def open_model(reference: str, modules: list[str]) -> Model:
     import_modules(modules)
     return load_model(_model_path(reference))
+
+
+def add_threshold_option(parser: argparse.ArgumentParser, meaning: str) -> None:
+    parser.add_argument(
+        "--threshold",
+        type=between(0.0, 1.0),
+        default=THRESHOLD,
+        metavar="X",
+        help=f"{meaning} (default: {THRESHOLD})",
+    )
 
 
 def add_import_option(parser: argparse.ArgumentParser) -> None:

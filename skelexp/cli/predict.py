@@ -9,7 +9,7 @@ from pathlib import Path
 from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
 from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
-from skelexp.cli.models import MODEL_HELP, add_import_option, open_model
+from skelexp.cli.models import MODEL_HELP, add_import_option, add_threshold_option, open_model
 from skelexp.cli.output import write_output
 from skelexp.cli.streams import is_stream, live_rows
 from skelexp.cli.videos import draw_labels, is_video, require_free
@@ -17,7 +17,6 @@ from skelexp.display.labels import SYNTHETIC, Row, accuracy_line, by_recording, 
 from skelexp.errors import ConfigError
 from skelexp.experiment.labelling import Labeller
 from skelexp.experiment.saved_timelines import SUFFIXES, timeline_bytes
-from skelexp.model.familiarity import THRESHOLD
 from skelexp.progress import announce
 from skelexp.timeline.live import DELAY, LiveLabeller
 
@@ -103,13 +102,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     add("--force", action="store_true", help="replace the drawn or saved file")
     add_fps_option(parser)
-    add(
-        "--threshold",
-        type=between(0.0, 1.0),
-        default=THRESHOLD,
-        metavar="X",
-        help=f"0 to 1; higher says none more often, and 0 names every clip (default: {THRESHOLD})",
-    )
+    add_threshold_option(parser, "0 to 1; higher says none more often, and 0 names every clip")
     add(
         "--delay",
         type=between(0, 10_000),
