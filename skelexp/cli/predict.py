@@ -107,7 +107,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         "--delay",
         type=between(0, 10_000),
         metavar="FRAMES",
-        help=f"how far labels lag a stream (default: {DELAY}; more for a model from annotations)",
+        help=f"how far labels lag a stream (default: {DELAY}; more with annotations or quality)",
     )
     add_layout_option(parser)
     add(

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from statistics import median
 
-from skelexp.coaching.judging import judged, judged_near, verdict_on
+from skelexp.coaching.judging import NO_VERDICT, judged, judged_near, verdict_on
 from skelexp.datasets.source import seconds_at
 from skelexp.display.labels import Row
 from skelexp.errors import DataError
@@ -209,7 +209,9 @@ def stream_rows(
 
 def stretch_row(model: Model, placed: Placed) -> Row:
     place, stretch = placed
-    return place | model.verdict(stretch.label, stretch.confidence)
+    verdict = {name: place[name] for name in NO_VERDICT if name in place}
+    where = {name: value for name, value in place.items() if name not in verdict}
+    return where | model.verdict(stretch.label, stretch.confidence) | verdict
 
 
 def note_rate(model: Model, say: Say, *, timed: bool) -> None:

@@ -2,12 +2,13 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from skelexp.coaching.judging import verdict_on
+from skelexp.coaching.judging import NO_VERDICT, verdict_on
+from skelexp.model.familiarity import THRESHOLD
 from skelexp.model.suiting import StreamSuiter
 from skelexp.model.trained import Model
 from skelexp.skeleton import Array, Clip, lost_joints
@@ -16,7 +17,7 @@ from skelexp.timeline.pacing import LONG_GAP_SECONDS, LONG_GAP_STEPS, between
 from skelexp.timeline.repeats import cut_at_rests
 from skelexp.timeline.segmenter import finder_for
 from skelexp.timeline.stretch import Stretch
-from skelexp.timeline.windows import STEP, THRESHOLD
+from skelexp.timeline.windows import STEP
 
 DELAY = 20
 """An activity is known only once most of it has been seen, so without a delay its start goes unlabelled."""
@@ -26,10 +27,12 @@ Placed = tuple[dict[str, Any], Stretch]
 
 
 def usual_delay(model: Model) -> int:
-    """A model from annotations also waits for what follows a performance."""
-    if not (detector := model.detector):
-        return DELAY
-    return max(DELAY, round(1.5 * np.median(detector.lengths) * detector.outline.step))
+    """A model from annotations waits for what follows a performance, and a coach for a whole attempt."""
+    if detector := model.detector:
+        return max(DELAY, round(1.5 * np.median(detector.lengths) * detector.outline.step))
+    if model.coaches:
+        return max(DELAY, round(1.5 * np.exp(model.profile.usual[:, 0].max())))
+    return DELAY
 
 
 @dataclass(frozen=True)
@@ -116,6 +119,22 @@ class Live:
         end = last.seconds + self._usual_step if following is None else following
         return place | {"start": round(first.seconds, 3), "end": round(end, 3)}
 
+    def _verdict(self, moments: list[_Moment], performance: Stretch) -> dict[str, Any]:
+        """The columns of quality and advice, if the model has any. ``moments`` may reach beyond it."""
+        if not self._model.coaches:
+            return {}
+        ends = [performance.start - 0.5, performance.end - 0.5]
+        first, stop = np.searchsorted([each.place for each in moments], ends).tolist()
+        if first == stop:
+            return dict(NO_VERDICT)
+        seconds = [each.seconds for each in moments]
+        joints, times = (
+            np.array([each.joints for each in moments]),
+            None if None in seconds else np.array(seconds),
+        )
+        clip = turned(Clip(name="", joints=joints, times=times), self._model.layout, self._suiter.turn)
+        return verdict_on(self._model, clip, slice(first, stop), performance.label, self._threshold)
+
     def _due(self, *, ended: bool) -> Iterator[Placed]:
         raise NotImplementedError
 
@@ -127,6 +146,12 @@ class LiveLabeller(Live):
         self._delay = usual_delay(model) if delay is None else delay
         super().__init__(model, threshold, self._delay)
 
+    def _start(self) -> None:
+        super()._start()
+        self._labelled: deque[_Moment] = deque()
+        """For a coach: those that may belong to an attempt that still goes on."""
+        self._judged: tuple[Stretch | None, dict[str, Any]] = None, {}
+
     def _due(self, *, ended: bool) -> Iterator[Placed]:
         moments, frames = self._moments, self._finder.frames
         while moments and (
@@ -134,7 +159,23 @@ class LiveLabeller(Live):
         ):
             step = [moments.popleft() for _ in range(min(STEP, len(moments)))]
             middle = min(round(step[len(step) // 2].place), frames - 1)
-            yield self._place(step[0], step[-1]), self._finder.stretches(since=middle)[0]
+            stretch = self._finder.stretches(since=middle)[0]
+            yield self._place(step[0], step[-1]) | self._step_verdict(step, middle, stretch), stretch
+
+    def _step_verdict(self, step: list[_Moment], middle: int, stretch: Stretch) -> dict[str, Any]:
+        """That on the attempt which the step is part of. It is judged again only if its ends have moved."""
+        if not self._model.coaches:
+            return {}
+        self._labelled.extend(step)
+        while self._labelled[0].place < step[0].place - 2 * self._finder.longest:
+            self._labelled.popleft()
+        if stretch.label is None:
+            return dict(NO_VERDICT)
+        recent = self._finder.performances(since=max(middle - self._finder.longest, 0))
+        attempt = next((replace(each, confidence=None) for each in recent if each.end > middle), stretch)
+        if attempt != self._judged[0]:
+            self._judged = attempt, self._verdict([*self._labelled, *self._moments], attempt)
+        return self._judged[1]
 
 
 class LiveCounter(Live):
@@ -176,18 +217,7 @@ class LiveCounter(Live):
             while moments and moments[0].place < each.end - 0.5:
                 passed.append(moments.popleft())
             if own := [moment for moment in passed if moment.place >= each.start - 0.5]:
-                yield self._place(own[0], own[-1]) | self._verdict(own, each), each
-
-    def _verdict(self, moments: list[_Moment], performance: Stretch) -> dict[str, Any]:
-        if not self._model.coaches:
-            return {}
-        seconds = [each.seconds for each in moments]
-        joints, times = (
-            np.array([each.joints for each in moments]),
-            None if None in seconds else np.array(seconds),
-        )
-        clip = turned(Clip(name="", joints=joints, times=times), self._model.layout, self._suiter.turn)
-        return verdict_on(self._model, clip, slice(None), performance.label, self._threshold)
+                yield self._place(own[0], own[-1]) | self._verdict([*passed, *moments], each), each
 
 
 def live_labels(

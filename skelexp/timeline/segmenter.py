@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from skelexp.errors import DataError
+from skelexp.model.familiarity import THRESHOLD
 from skelexp.model.suiting import suited_recording
 from skelexp.model.trained import Model
 from skelexp.progress import track
@@ -19,7 +20,7 @@ from skelexp.timeline.detecting import Detecting
 from skelexp.timeline.pacing import paced
 from skelexp.timeline.repeats import cut_at_rests
 from skelexp.timeline.stretch import Stretch, in_rows, with_pauses
-from skelexp.timeline.windows import REACH, STEP, THRESHOLD, judge, stride, window_lengths
+from skelexp.timeline.windows import REACH, STEP, judge, stride, window_lengths
 
 
 @dataclass(frozen=True)

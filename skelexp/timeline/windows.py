@@ -15,8 +15,6 @@ STEP = 5
 """Windows start and end on multiples of this many frames."""
 REACH = 0.15
 """The window that fits best is an activity's core. It lends its label this far, as a share of its length."""
-THRESHOLD = 0.5
-"""The fit that a window must pass."""
 
 _RATIO = 2**0.5
 _MOST_LENGTHS = 10
