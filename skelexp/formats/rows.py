@@ -60,6 +60,12 @@ def is_heading(cells: Sequence[str]) -> bool:
     return not is_number(cells[0]) and (2 * len(numbers) <= len(cells) or counts_columns)
 
 
+def numbers_columns(row: Array | Sequence[float]) -> bool:
+    """Pandas heads columns that have no names with 0, 1, 2 and so on, and its index with nothing."""
+    numbers = row[1:] if np.isnan(row[0]) else row
+    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
+
+
 def parse_row(cells: Sequence[str], width: int, form: str) -> list[float]:
     """``form`` says what a row should hold. The caller adds the place to a DataError."""
     if len(cells) < width or any(cells[width:]):
@@ -94,7 +100,8 @@ class Rows:
 
 
 def read_rows(path: Path, width: int, form: str) -> Rows:
-    return parse_rows(path, read_lines(path), width, form)
+    rows = parse_rows(path, read_lines(path), width, form)
+    return rows[1:] if len(rows.values) > 1 and numbers_columns(rows.values[0]) else rows
 
 
 def _plain_rows(lines: list[str], width: int) -> Array:

@@ -20,8 +20,6 @@ def fits(path: Path, start: bytes) -> bool:
 
 def read(path: Path) -> list[Recording]:
     rows = read_rows(path, row_width(first_bytes(path)), "as in the other rows")
-    if len(rows.values) > 1 and _numbers_columns(rows.values[0]):
-        rows = rows[1:]
     values, ids, times = rows.values, None, None
     if _counts_frames(values[:, 0], values):
         values, ids = values[:, 1:], rows.whole(0, "frame")
@@ -43,12 +41,6 @@ def read(path: Path) -> list[Recording]:
             notes=[described(points, confidences)],
         )
     ]
-
-
-def _numbers_columns(row: Array) -> bool:
-    """Pandas heads columns that have no names with 0, 1, 2 and so on, and its index with nothing."""
-    numbers = row[1:] if np.isnan(row[0]) else row
-    return bool(numbers[0] in (0, 1) and (np.diff(numbers) == 1).all())
 
 
 def _fits_a_layout(numbers: int) -> bool:

@@ -11,7 +11,7 @@ import numpy as np
 from skelexp.errors import DataError
 from skelexp.formats.files import TITLE_LINES, read_line
 from skelexp.formats.joints import match_joints
-from skelexp.formats.rows import cells_of, is_heading, parse_row
+from skelexp.formats.rows import cells_of, is_heading, numbers_columns, parse_row
 from skelexp.formats.table.columns import fact_name, tidy, time_unit
 from skelexp.formats.table.header import MAX_JOINTS, Header, splittings
 from skelexp.formats.table.joint_names import PART, kept_joints
@@ -132,11 +132,13 @@ class Stream:
         cells, whole = cells_of(text.translate(_NO_BRACKETS).strip()), len(self._layout.joints) * self._axes
         if not cells or (not self._width and self._line < TITLE_LINES and is_heading(cells)):
             return None
-        if not self._width:
+        if first := not self._width:
             self._width = len(cells) - (len(cells) != whole and not cells[-1])
             if self._width not in (2 + self._axes, whole, whole + 1):
                 raise DataError(f"found {len(cells)} values. {self._expected()}")
         values = parse_row(cells, self._width, "as in the first row")
+        if first and numbers_columns(values):
+            return None
         if self._width == whole:
             return _Row(values)
         if self._width == whole + 1:
