@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from skelexp.datasets.copies import copies
+from skelexp.datasets.copies import copies, mirror_images
 from skelexp.errors import DataError
 from skelexp.skeleton import Clip, Dataset, lost_joints, usable_frames
 
@@ -53,14 +53,17 @@ def _repeated(dataset: Dataset) -> Iterator[str]:
     clips, names = dataset.clips, dict[str, int]()
     namesakes = [(names.setdefault(clip.name, index), index) for index, clip in enumerate(clips)]
     told = set()
-    for first, second in [*((a, b) for a, b in namesakes if a != b), *copies(clips)]:
+    repeats = [*((a, b) for a, b in namesakes if a != b), *copies(clips)]
+    mirrored = set(mirror_images(clips)) - set(repeats)
+    for first, second in [*repeats, *sorted(mirrored)]:
         other, clip = clips[first], clips[second]
+        same = "mirror images" if (first, second) in mirrored else "the same clip"
         if other.is_test != clip.is_test:
-            cause = "are the same clip, on both sides of the split"
+            cause = f"are {same}, on both sides of the split"
         elif other.subject != clip.subject and not set(people_in(other.subject)) & set(
             people_in(clip.subject)
         ):
-            cause = f"are the same clip, under subjects {other.subject} and {clip.subject}"
+            cause = f"are {same}, under subjects {other.subject} and {clip.subject}"
         elif other.name == clip.name:
             cause = "have the same name"
         else:

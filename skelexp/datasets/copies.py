@@ -1,4 +1,4 @@
-"""Clips that are one recording twice: copied, saved again with fewer digits, in other units, or trimmed."""
+"""Clips that are one recording twice: copied, saved with fewer digits or other units, trimmed or mirrored."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -35,7 +35,7 @@ def copy_groups(clips: Sequence[Clip]) -> Indices:
 
     names = {clip.name: index for index, clip in enumerate(clips)}
     bases = ((names.get(_ALTERED.sub("", original_name(clip.name)), n), n) for n, clip in enumerate(clips))
-    for a, b in [*bases, *copies(clips, strict=False)]:
+    for a, b in [*bases, *copies(clips, strict=False), *mirror_images(clips)]:
         low, high = sorted((root(a), root(b)))
         first[high] = low
     return np.array([root(clip) for clip in range(len(clips))], dtype=np.intp)
@@ -51,6 +51,23 @@ def copies(clips: Sequence[Clip], *, strict: bool = True) -> list[tuple[int, int
         near = {(a, b) for a, b in _alike(arrays) if _is_copy(arrays[a], arrays[b], strict)}
         near.update(_sharing_frames(arrays))
     return sorted([*((a, b) for a, b in exact if a != b), *((distinct[a], distinct[b]) for a, b in near)])
+
+
+def mirror_images(clips: Sequence[Clip]) -> list[tuple[int, int]]:
+    """Pairs of indices, the lower first. Mirroring changes only x, and perhaps the order of the joints."""
+    firsts: dict[tuple[int, bytes], int] = {}
+    pairs = []
+    for index, clip in enumerate(clips):
+        moments = clip.joints[:: len(clip.joints) // _MOMENTS + 1, :, 1:]
+        first = firsts.setdefault((len(clip.joints), np.sort(moments, axis=1).tobytes()), index)
+        if first != index and _is_mirrored(clips[first].joints, clip.joints):
+            pairs.append((first, index))
+    return pairs
+
+
+def _is_mirrored(first: Array, second: Array) -> bool:
+    a, b = _standard(first), _standard(second) * [-1, 1, 1][: second.shape[2]]
+    return bool(a.any()) and np.allclose(np.sort(a, axis=1), np.sort(b, axis=1), atol=1e-3)
 
 
 def _standard(joints: Array) -> Array:

@@ -26,6 +26,17 @@ def test_a_copy_under_another_subject_stops_a_run(demo, change):
     assert "the same clip, under subjects 1 and 2" in problem
 
 
+@pytest.mark.parametrize("sides_swapped", [False, True])
+def test_a_renamed_mirror_image_is_a_copy(demo, sides_swapped):
+    joints = demo.clips[0].joints * [-1, 1, 1] + [640, 0, 0]
+    if sides_swapped:
+        joints = joints[:, np.r_[0:4, 8:12, 4:8, 16:20, 12:16]]
+    clips = [*demo.clips, replace(demo.clips[0], name="new", subject="2", joints=joints)]
+    (problem,) = fatal_problems(replace(demo, clips=clips))
+    assert "mirror images, under subjects 1 and 2" in problem
+    assert copy_groups(clips)[-1] == 0
+
+
 def test_alike_performances_are_no_copies(demo):
     rng, clip = np.random.default_rng(0), demo.clips[0]
     alike = [

@@ -199,10 +199,33 @@ def test_label_and_subject_folders_may_have_any_names(tmp_path, clips, labels, s
     assert grouped_as(load(path), rigid)
 
 
-@pytest.mark.parametrize("path", ["{L}/dog{s}_s{T}", "{L}/0{s}_s{T}", "{L}/dog{s}1_{T}", "{L}/dog{s}_{T}"])
-def test_a_number_in_the_name_may_be_the_subject(tmp_path, clips, path):
-    settings = offered(right_or_refused(save(tmp_path, clips, path), clips))
+@pytest.mark.parametrize(
+    "name",
+    ["dog{s}_s{T}", "0{s}_s{T}", "dog{s}1_{T}", "dog{s}_{T}", "dog{s}_p{T}", "0{s}_p{T}", "dog{s}p{T}"],
+)
+def test_a_number_in_the_name_may_be_the_subject(tmp_path, clips, name):
+    settings = offered(right_or_refused(save(tmp_path, clips, "{L}/" + name), clips))
     assert len(set(settings)) == len(settings) > 1
+
+
+@pytest.mark.parametrize("labels", [["train", "car", "bus"], ["Train", "test", "wave"]])
+@pytest.mark.parametrize(
+    ("path", "setting"),
+    [
+        ("{W}/{S}/{T}", ""),
+        ("{S}/{W}/{T}", ""),
+        ("{W}_{S}_{T}", ""),
+        ("{W}/{W}_{S}_{T}", ""),
+        ("{side}/{W}/{S}/{T}", ""),
+        ("signs/{W}/{S}/{T}", "dataset.pattern=label/subject/*"),
+        ("signs/{side}/{W}/{S}_{T}", "dataset.pattern=label/subject_*"),
+    ],
+)
+def test_a_label_may_be_called_train(tmp_path, clips, labels, path, setting):
+    dataset = load(save(tmp_path, clips, lambda **at: path.format(W=labels[at["l"]], **at)), setting)
+    assert grouped_as(dataset, clips), dataset.notes
+    assert set(dataset.class_names.values()) == set(labels)
+    assert dataset.has_split == ("side" in path)
 
 
 def scheme(seed):

@@ -223,7 +223,7 @@ class Decision:
                     "label"
                 ):
                     claims.append(Claim(sides, f"the column {name}", f"dataset.columns.split={name}"))
-        in_paths = self._paths.split() if self._paths else None
+        in_paths = self._paths.split(self._values("label")) if self._paths else None
         from_paths = [Claim(in_paths, "the paths", "dataset.columns.split=none")] if in_paths else []
         if self._chosen.split == NO_COLUMN:  # it passes over what would be used: a column, or else the paths
             return next(iter(from_paths), None) if claims or "split" in self._columns else None

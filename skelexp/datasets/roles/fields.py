@@ -221,7 +221,9 @@ def _is_composite(
 
 
 def _parts(names: Sequence[str], level: int, in_file_name: bool) -> list[Field]:
-    tokens = {name: _tokens(name) for name in dict.fromkeys(names)}
+    distinct = list(dict.fromkeys(names))
+    sides = _names_sides(distinct)
+    tokens = {name: _tokens(name, sides) for name in distinct}
     parts = []
     for key in dict.fromkeys(key for each in tokens.values() for key in each if not key.endswith("+")):
         values = [tokens[name].get(key, "") for name in names]
@@ -248,13 +250,26 @@ def _with_people_joined(parts: list[Field]) -> list[Field]:
     return [joined if each is people[0] else each for each in parts if each not in people[1:]]
 
 
-def _tokens(name: str) -> dict[str, str]:
+def _is_side(word: str | None) -> bool:
+    return bool(word and side_named(word) in ("train", "test"))
+
+
+def _names_sides(names: Sequence[str]) -> bool:
+    """Whether train and test are added to names. In train_ann beside car_ann, it takes a label's place."""
+    counts: dict[bool, list[int]] = {True: [], False: []}
+    for name in names:
+        found = [token["word"] for token in _TOKEN.finditer(name)]
+        counts[any(map(_is_side, found))].append(len(found))
+    return not all(counts.values()) or min(counts[True]) > min(counts[False])
+
+
+def _tokens(name: str, sides: bool) -> dict[str, str]:
     """A name's parts, by keys that line up among names: ``word0``, ``p0``, ``number1`` and so on."""
     spans: dict[str, tuple[int, int]] = {}
     last = ""
     for token in _TOKEN.finditer(name, len(_MMPOSE_PREFIX) if name.startswith(_MMPOSE_PREFIX) else 0):
         if token["word"]:
-            family = "side" if side_named(token[0]) in ("train", "test") else "word"
+            family = "side" if sides and _is_side(token[0]) else "word"
         elif token["mark"]:
             family = "p" if token["mark"].lower() in words.SUBJECT_MARKS else token["mark"].lower()
         else:

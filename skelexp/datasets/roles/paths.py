@@ -45,12 +45,9 @@ class Paths:
         pattern = pattern_for(self._levels, roles)
         return f"dataset.pattern={pattern}" if " " not in pattern else f"\"dataset.pattern='{pattern}'\""
 
-    def split(self) -> Sequence[str] | None:
+    def split(self, labels: Sequence[str] | None) -> Sequence[str] | None:
         """Folders named train and test, at any depth, or both words among the files' names."""
-        from_folders = [
-            next((name for name in reversed(path.split("/")[:-1]) if side_named(name)), "")
-            for path in self._paths
-        ]
+        from_folders = list(map(_side_folder, self._paths, labels or [""] * len(self._paths)))
         sides = {side_named(name) for name in from_folders}
         if None not in sides or "train" in sides:  # Val may be a person, and test a label
             return from_folders
@@ -219,7 +216,8 @@ class Paths:
             # A folder c1 or v1 may be a camera or a take, but also a child or a volunteer.
             takes = [each for each in others if each.kind is Kind.TAKE and not each.in_file_name]
             possible = [each for each in takes if each.lettered and self._shows_in_build(each)] or possible
-        elif people and people[0].kind is Kind.S_NUMBER:  # in dog7_s1, s1 may be the first sitting of dog 7
+        elif people and (people[0].kind is Kind.S_NUMBER or _may_be_a_part(people[0])):
+            # In dog7_s1 and dog7_p2, s1 may be the first sitting of dog 7, and p2 the second part.
             before = [each for each in others if fields.index(each) < fields.index(people[0])]
             possible += [each for each in before if each.kind is Kind.NUMBER and _recurs(each, labels)]
         found: list[Field] = []
@@ -263,6 +261,18 @@ class Paths:
         )
 
 
+def _side_folder(path: str, label: str) -> str:
+    """The last folder that names a side, other than that of a label such as train."""
+    sides = [name for name in reversed(path.split("/")[:-1]) if side_named(name)]
+    if label in sides:
+        sides.remove(label)
+    return next(iter(sides), "")
+
+
+def _may_be_a_part(field: Field) -> bool:
+    return field.marks == {"p"} and field.in_file_name
+
+
 def _recurs(field: Field, labels: Sequence[str]) -> bool:
     return recurs_across(field.keys, labels) if any(labels) else len(set(field.keys)) < len(labels)
 
@@ -282,10 +292,9 @@ def _outranks(best: Field, rival: Field, labels: Sequence[str]) -> bool:
     """Whether the ``rival`` is plainly something else than the subject, such as a sitting."""
     if rival.kind is Kind.S_NUMBER:
         return best.kind is not Kind.S_NUMBER and best.coverage == 1
-    may_be_a_part = [each.marks == {"p"} and each.in_file_name for each in (best, rival)]
     if rival.kind in PEOPLE:
-        return best.kind is Kind.NAMES and may_be_a_part[1]
-    if best.kind is Kind.S_NUMBER or may_be_a_part[0]:
+        return best.kind is Kind.NAMES and _may_be_a_part(rival)
+    if best.kind is Kind.S_NUMBER or _may_be_a_part(best):
         earlier = rival.level < best.level or (
             rival.level == best.level and rival.kind in (Kind.WORDS, Kind.NUMBER)
         )

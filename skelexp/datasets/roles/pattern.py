@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from skelexp.datasets.roles.fields import Field
 from skelexp.datasets.roles.words import SUBJECT_MARKS
@@ -56,12 +56,19 @@ def facts_by_pattern(pattern: str, paths: Sequence[str]) -> list[dict[str, str] 
 
 def _matched(expression: re.Pattern[str], paths: Sequence[str]) -> list[dict[str, str] | None]:
     found: list[dict[str, str] | None] = []
-    for path in paths:
-        *folders, stem = path.split("/")
-        sideless = "/".join([*(folder for folder in folders if not side_named(folder)), stem])
+    for path, sideless in zip(paths, _without_sides(paths), strict=True):
         match = expression.fullmatch(sideless) or expression.fullmatch(path)
         found.append(match.groupdict() if match else None)
     return found
+
+
+def _without_sides(paths: Sequence[str]) -> Iterator[str]:
+    """Without the folders of a split. A folder train that lies beside car is none of those."""
+    parts = [path.split("/") for path in paths]
+    folders = {tuple(each[:depth]) for each in parts for depth in range(1, len(each))}
+    mixed = {folder[:-1] for folder in folders if not side_named(folder[-1])}
+    for *above, stem in parts:
+        yield "/".join([*(name for depth, name in enumerate(above) if tuple(above[:depth]) in mixed), stem])
 
 
 def _fill(facts: Sequence[Mapping[str, str] | None]) -> float:
@@ -83,7 +90,7 @@ def pattern_for(levels: Sequence[Sequence[str]], roles: Mapping[str, Field | Non
     parts = []
     for level, names in enumerate(levels):
         name = names[path]
-        if not name or (side_named(name) and level < len(levels) - 1):
+        if not name or (level < len(levels) - 1 and all(map(side_named, set(names) - {""}))):
             continue
         for place, each in enumerate(fields.values()):
             if each.level == level:
@@ -93,6 +100,7 @@ def pattern_for(levels: Sequence[Sequence[str]], roles: Mapping[str, Field | Non
                     else re.escape(each.values[path])
                 )
                 name = re.sub(value, chr(place + 1), name, count=1)
-        name = re.sub(r"[^-_. \1\2]+(?:[-_. ]+[^-_. \1\2]+)*", "*", name)
+        # In dog3p2, only the p shows where the subject ends.
+        name = re.sub(r"(?i)((?<=[\1\2])[ps](?=\d))?[^-_. \1\2]+(?:[-_. ]+[^-_. \1\2]+)*", r"\1*", name)
         parts.append(name.translate({place + 1: role for place, role in enumerate(fields)}))
     return re.sub(r"^(\*/)+", "", "/".join(parts))
