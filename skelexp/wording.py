@@ -12,3 +12,8 @@ def some(items: Iterable[object], most: int = 6) -> str:
 def counted(count: int, noun: str) -> str:
     plural = "activities" if noun == "activity" else f"{noun}s"
     return f"{count:,} {noun if count == 1 else plural}"
+
+
+def score_title(metric: str) -> str:
+    """For a metric that ranks runs, such as ``cv_segment_f1``."""
+    return metric.removeprefix("cv_").replace("_f1", " F1")

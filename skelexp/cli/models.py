@@ -13,8 +13,9 @@ from skelexp.model.file import MODEL_FILE, load_model
 from skelexp.model.trained import Model
 from skelexp.progress import announce
 from skelexp.store.runs import find_run, is_run_reference
+from skelexp.wording import score_title
 
-MODEL_HELP = "a model file, a run's id, or `best` by validation accuracy"
+MODEL_HELP = "a model file, a run's id, or `best` by validation"
 
 
 def open_model(reference: str, modules: list[str]) -> Model:
@@ -65,7 +66,7 @@ def _model_path(reference: str) -> Path:
     announce(
         printable(
             f"Run {run.id[:8]}: {run.name} on {run.params['dataset']},"
-            f" validation {run.score.replace('_f1', ' F1')} {percent(run.validation)}."
+            f" validation {score_title(run.score)} {percent(run.validation)}."
         )
     )
     return run.path(MODEL_FILE)

@@ -24,7 +24,7 @@ def main(argv: list[str]) -> int:
         "Put a run's model in MLflow's registry, from where `mlflow models serve` can serve it.",
         "examples: skelexp register best | skelexp register 3fa9c1d2 --name kitchen",
     )
-    parser.add_argument("run", metavar="RUN", help="a run's id, or `best` by validation accuracy")
+    parser.add_argument("run", metavar="RUN", help="a run's id, or `best` by validation")
     parser.add_argument(
         "--name", type=_model_name, help="letters, digits, . _ and -; default: skelexp-DATASET"
     )

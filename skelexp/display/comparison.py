@@ -28,8 +28,10 @@ def comparison(runs: Sequence[StoredRun], by: str, top: int) -> str:
         )
         for group in groups.values()
     ]
-    apart = ["Runs on different data or splits cannot be compared, so each has its own table."]
-    return "\n\n".join(apart * (len(ranked) > 1) + [_ranking(group[:top], len(group)) for group in ranked])
+    parts = [_ranking(group[:top], len(group)) for group in ranked]
+    if len(parts) > 1:
+        parts.insert(0, "Runs on different data or splits cannot be compared, so each has its own table.")
+    return "\n\n".join(parts)
 
 
 def _ranking(runs: Sequence[StoredRun], total: int) -> str:

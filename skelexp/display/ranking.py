@@ -14,6 +14,8 @@ class JobRow:
     chosen: Mapping[str, str] = field(default_factory=dict)
     scores: Mapping[str, float] = field(default_factory=dict)
     """The first is from validation."""
+    measure: str = ""
+    """What the scores are, such as accuracy."""
     run_id: str = ""
     synthetic: bool = False
     error: str = ""
@@ -41,4 +43,5 @@ def sweep_cells(jobs: Sequence[tuple[str, JobRow]]) -> tuple[list[list[str]], li
 
 
 def sweep_table(jobs: Sequence[tuple[str, JobRow]]) -> str:
-    return "Ranked by validation accuracy\n" + table(*sweep_cells(jobs))
+    measures = " or ".join(dict.fromkeys(job.measure for _, job in jobs if job.measure)) or "score"
+    return f"Ranked by validation {measures}\n" + table(*sweep_cells(jobs))

@@ -26,7 +26,7 @@ _SWEEPER_KEYS = {
 _SWEEPER_ALWAYS = ("hydra/sweeper=optuna", "hydra.sweeper.direction=maximize", "hydra.sweeper.n_jobs=1")
 _SWEEPER_ADVICE = {
     "n_jobs": "hydra/launcher=joblib runs several studies at once",
-    "direction": "validation accuracy is always maximised",
+    "direction": "the validation score is always maximised",
     "storage": "the same command resumes a study, and `skelexp export` writes it as Optuna's file",
     "study_name": "name the study with run.name=NAME",
 }

@@ -104,7 +104,9 @@ class QualityTask(ActivityTask):
         groups = [np.flatnonzero(units == unit) for unit in np.unique(units)]
         draws = np.random.default_rng(0).integers(len(groups), size=(_RESAMPLES, len(groups)))
         merits = [tested.where(np.concatenate([groups[index] for index in draw])).merit for draw in draws]
-        return list(map(float, np.quantile(merits, [0.025, 0.975])))
+        low, high = np.quantile(merits, [0.025, 0.975]).tolist()
+        # Every draw from a flawless test is flawless, yet so few attempts can show no more than this.
+        return [min(low, 0.025 ** (1 / len(tested.clips))), high]
 
     def _files(self, files: Files, tested: Judged, by_activity: dict[str, dict[str, float]]) -> Files:
         dataset, result, marks = self.dataset, files[RESULT_FILE], tested.marks

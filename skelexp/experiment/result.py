@@ -20,6 +20,7 @@ from skelexp.model.trained import Model
 from skelexp.options import unknown
 from skelexp.skeleton import Indices
 from skelexp.store.runs import RESULT_FILE, StoredRun
+from skelexp.wording import score_title
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -84,6 +85,7 @@ class Result:
             name=recipe.representation.name,
             chosen={"bins": str(self.params.get("representation.bins", ""))} | chosen,
             scores={title: self.metrics[key] for title, key in self.task.headline.items()},
+            measure=score_title(next(iter(self.task.headline.values()))),
             run_id=self.run_id or "",
             synthetic=self.model.synthetic,
         )

@@ -4,6 +4,7 @@ from skelexp.display.sheets import csv_bytes
 from skelexp.experiment.files import Files, titled
 from skelexp.search.study import Study
 from skelexp.store.record import as_typed
+from skelexp.wording import score_title
 
 
 def study_files(study: Study, split: str, score: str) -> Files:
@@ -11,21 +12,21 @@ def study_files(study: Study, split: str, score: str) -> Files:
     from skelexp.display import search_plots  # Matplotlib waits until the result is on the screen
 
     sound = [trial for _, trial in sorted(study.trials[split].items()) if not trial.error]
-    measure = " by segment F1" if study.bench.dataset.annotated else ""
-    title = titled(f"{study.recipe.representation.name} search{measure}", study.bench.dataset)
+    measure = f"validation {score_title(score)} (%)"
+    title = titled(f"{study.recipe.representation.name} search", study.bench.dataset)
     files: Files = {
         "trials.csv": _trials_csv(study, score),
-        "search_history.png": search_plots.history_png(sound, title),
+        "search_history.png": search_plots.history_png(sound, title, measure),
     }
     fixed = study.recipe.settings().get("representation.bins")
     if isinstance(fixed, int):
         bins = [trial.params.get("representation.bins", fixed) for trial in sound]
-        files["accuracy_vs_bins.png"] = search_plots.bins_png(sound, bins, title)
+        files["accuracy_vs_bins.png"] = search_plots.bins_png(sound, bins, title, measure)
     # The chosen trial's own grid is a single cell along each axis that was searched.
     classifier = study.recipe.svm
     searched = [key for key in map(classifier.key, classifier.tuned) if key in study.dimensions]
     if keys := [key for key in searched if all(trial.params[key] != "auto" for trial in sound)]:
-        files["grid.png"] = search_plots.trials_png(sound, study.best[split], keys, title)
+        files["grid.png"] = search_plots.trials_png(sound, study.best[split], keys, title, measure)
     return files
 
 

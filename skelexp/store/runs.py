@@ -139,7 +139,7 @@ def is_run_reference(text: str) -> bool:
 
 
 def find_run(reference: str) -> StoredRun:
-    """By id or its start, or ``best``: the highest validation accuracy on the newest run's data and split."""
+    """By id or its start, or ``best``: the highest validation score on the newest run's data and split."""
     runs = finished_runs()
     matches = _best(runs) if reference == "best" else [run for run in runs if run.id.startswith(reference)]
     if len(matches) == 1:

@@ -1,0 +1,60 @@
+"""What the commands make of a quality model, and of its runs."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from faults import bent
+from project import Project
+from squats import KNEE, LAYOUT, attempt, lesson, write
+
+import skelexp
+from skelexp.display import search_plots
+
+WORDS = "dataset.path=all.csv", "representation=fusion"
+
+
+@pytest.fixture(scope="module")
+def lab(tmp_path_factory):
+    """A run of each task on one file. Activities are recognised better than attempts are judged."""
+    project = Project(tmp_path_factory.mktemp("quality"))
+    write(project.folder / "all.csv", lesson(("squat", "raise"), subjects=3))
+    project.run(*WORDS)
+    project.run(*WORDS, "task=quality")
+    return project
+
+
+def test_best_and_compare_keep_tasks_apart(lab):
+    assert "validation quality" in lab.attempt("predict", "best", "all.csv").stderr
+    tables = lab.run("compare")
+    assert "test attempts" in tables and "test clips" in tables
+    assert "100.0-100.0%" not in tables
+
+
+def test_a_stream_gets_each_attempts_quality_and_advice(lab):
+    rng = np.random.default_rng(5)
+    good, poor = attempt(rng), bent(attempt(rng), LAYOUT, "left_knee", 1)
+    rest = good.joints[:1].repeat(40, axis=0)
+    joints = np.vstack([rest, good.joints, rest, poor.joints, rest])
+    text = write(lab.folder / "set.csv", [replace(good, joints=joints)]).read_text()
+    rows = list(map(json.loads, lab.run("predict", "best", "-", "--format", "json", input=text).splitlines()))
+    resting, first, second = (rows[frame // 5] for frame in (10, 58, 134))
+    assert resting["quality"] is None and resting["advice"] is None
+    assert first["quality"] > 0.5 > second["quality"]
+    assert KNEE in second["advice"] and KNEE not in first["advice"]
+    whole = lab.run("predict", "best", "set.csv", "--timeline", "--format", "json").splitlines()
+    assert {row["quality"] for row in rows} == {json.loads(line)["quality"] for line in whole}
+    assert "quality" in lab.run("predict", "best", "-", input=text).splitlines()[0]
+
+
+def test_searches_and_sweeps_name_their_score(lab, monkeypatch):
+    labels = set()
+    monkeypatch.setattr(
+        search_plots, "_bytes", lambda figure: labels.update(a.get_ylabel() for a in figure.axes) or b""
+    )
+    words = "task=quality", "search=optuna", "search.trials=2", "seed=1,2", "representation=hod"
+    with lab.inside():
+        results = skelexp.run(WORDS[0], *words, log=False)
+    assert labels == {"validation quality (%)", "log2 C"}
+    assert repr(results).startswith("Ranked by validation quality")
