@@ -48,8 +48,11 @@ def _stage(findings: Findings, text: AuthorText, folder: Path) -> Written:
     (folder / "figures").mkdir()
     with styled(names):
         features = [setting.data(findings), *methods.representations(findings)]
-        body = [*features, methods.classifier(findings), protocol]
-        body += [*quality(findings), *timelines(findings), *results(findings)]
+        of_task = [*quality(findings), *timelines(findings)]
+        if findings.classifies:
+            body = [*features, methods.classifier(findings), protocol, *of_task, *results(findings)]
+        else:
+            body = [*features, protocol, *of_task]
         paper = Document(
             title=text.title,
             author=text.author,
@@ -72,10 +75,11 @@ def _stage(findings: Findings, text: AuthorText, folder: Path) -> Written:
     _copy_results(findings, folder)
     (folder / _RUNS).write_bytes(tables.runs_csv(findings))
     (folder / README).write_bytes(readme(paper, findings, [1, 2], body))
-    with_choices = replace(protocol, blocks=[*protocol.blocks, tables.choices(findings)])
+    if findings.classifies:
+        protocol = replace(protocol, blocks=[*protocol.blocks, tables.choices(findings)])
     archives = []
     for number, sections, patterns in (
-        (1, [*features, with_choices], ["results/*/*_d1*"]),
+        (1, [*features, protocol], ["results/*/*_d1*"]),
         (2, body, ["results/*/*"]),
     ):
         shown = [

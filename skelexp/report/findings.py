@@ -10,6 +10,7 @@ import numpy as np
 
 from skelexp.classifiers.libsvm.settings import SVM
 from skelexp.evaluation.splits import Protocol, Split
+from skelexp.experiment.verdicts import QUALITY_FILE
 from skelexp.model.recipe import Recipe
 from skelexp.representations.base import Representation
 from skelexp.skeleton import Dataset
@@ -28,7 +29,8 @@ def result_files(
     usual = [f"{representation.name}_{suffix}" for suffix in _COURSE_FILES]
     features = [*result.get("compact_files", usual), f"{representation.name}_d2.t.predict"]
     mark = "synthetic_" if synthetic else ""
-    return {name: name for name in features} | {name: mark + name for name in _SHEETS}
+    sheets = [*_SHEETS, QUALITY_FILE] if "quality" in result else _SHEETS
+    return {name: name for name in features} | {name: mark + name for name in sheets}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -118,6 +120,11 @@ class Findings:
     @cached_property
     def splits(self) -> list[Split]:
         return self.protocol.splits(self.dataset)
+
+    @property
+    def classifies(self) -> bool:
+        """With one activity there is nothing to tell apart, and every accuracy would be 100%."""
+        return len(self.dataset.class_names) > 1
 
     @property
     def for_course(self) -> bool:

@@ -35,11 +35,11 @@ def make_report(plan: Plan, folder: Path, author: str, say: Callable[[str], None
     if runs.left_out:
         say(summary.lines(("Left out", reason) for reason in runs.left_out))
     folder.mkdir(parents=True, exist_ok=True)
-    create_text(folder, author)
+    create_text(folder, author, bins_vary=any(len(each.by_bins) > 1 for each in plan.series))
     findings = runs.findings()
     say(summary.lines([("Runs", f"{runs.made} made, {runs.reused} reused")]))
-    of_task = *timeline_scores(findings), *quality_scores(findings)
-    for table in (tables.choices(findings, heading=str), tables.scores(findings), *of_task):
+    shown = [tables.choices(findings, heading=str), tables.scores(findings)] if findings.classifies else []
+    for table in (*shown, *timeline_scores(findings), *quality_scores(findings)):
         say(f"\n{tables.for_terminal(table)}")
     text = read_text(folder, author)
     written = write_report(findings, text, folder)

@@ -16,6 +16,7 @@ from skelexp.report.sources import source_of
 from skelexp.report.words import listed, points
 from skelexp.representations.histogram import pyramid_counts
 from skelexp.skeleton import Cleaning
+from skelexp.wording import score_title
 
 README = "README.md"
 
@@ -70,13 +71,13 @@ def _how_to_run(findings: Findings) -> Section:
         blocks.append(
             Text("In place of ", Code("RECORDINGS"), f", name the {what}. It is not in the archive.")
         )
-    expected = listed(
-        f"{points(entry.run.metrics['test_accuracy'])}% for {entry.title}" for entry in findings.entries
-    )
+    expected = listed(f"{points(entry.run.test)}% for {entry.title}" for entry in findings.entries)
+    score = findings.entries[0].run.score
+    printed = "accuracy and the confusion matrix" if score == "accuracy" else score_title(score)
     blocks += [
         Text(
-            "The command computes the features, trains the classifier, and prints the test accuracy and the"
-            f" confusion matrix. Expect {expected}. It writes its files to ",
+            "The command computes the features, trains the classifier, and prints the test"
+            f" {printed}. Expect {expected}. It writes its files to ",
             Code("output/"),
             " and checks that they equal the submitted ones in ",
             Code("results/"),

@@ -37,6 +37,11 @@ class ReportRuns:
                 self.left_out.append(str(error))
                 if not plan.by_default or len(self.left_out) == len(plan.series):
                     raise
+        if len(self.task.bench.activities) == 1 and any(len(each.by_bins) > 1 for each in self._series):
+            raise ConfigError(
+                "a report chooses the bins that tell activities apart, and here is only one activity."
+                " Give one number of bins; a run with search=optuna finds a good one"
+            )
 
     def findings(self) -> Findings:
         dataset, settings, entries = self.task.dataset, self.task.settings, list[Entry]()

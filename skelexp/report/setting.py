@@ -25,7 +25,7 @@ def data(findings: Findings) -> Section:
     dataset = findings.dataset
     frames = [len(clip.joints) for clip in dataset.clips]
     _, joints, axes = dataset.clips[0].joints.shape
-    text = f" has {len(dataset.clips):,} clips of {len(dataset.class_names)} activities"
+    text = f" has {len(dataset.clips):,} clips of {counted(len(dataset.class_names), 'activity')}"
     if dataset.has_subjects:
         text += f" by {counted(len({clip.subject for clip in dataset.clips}), 'subject')}"
     if len(dataset.class_names) <= 12:

@@ -62,13 +62,17 @@ def _can_test_gaps(findings: Findings) -> bool:
     return math.comb(len(findings.entries), 2) * 2 ** (1 - len(_subject_counts(findings.entries[0]))) < 0.05
 
 
+def interval_cell(entry: Entry, score: str) -> str:
+    return DASH.join(points(entry.run.metrics[f"test_{score}_{end}"]) for end in ("low", "high"))
+
+
 def scores(findings: Findings) -> Table:
     rows = [
         [
             entry.title,
             f"{np.trace(entry.run.result['confusion'])}/{metrics['n_test']:.0f}",
             points(metrics["test_accuracy"]),
-            points(metrics["test_accuracy_low"]) + DASH + points(metrics["test_accuracy_high"]),
+            interval_cell(entry, "accuracy"),
             points(metrics["test_macro_f1"]),
         ]
         for entry in findings.entries

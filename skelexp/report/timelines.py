@@ -8,7 +8,8 @@ from skelexp.experiment.files import titled
 from skelexp.report import figures
 from skelexp.report.document import Figure, Reference, Section, Table, Text
 from skelexp.report.findings import Entry, Findings
-from skelexp.report.words import DASH, points
+from skelexp.report.tables import interval_cell
+from skelexp.report.words import points
 from skelexp.timeline.lessons import annotated
 from skelexp.timeline.scoring import OVERLAPS
 from skelexp.timeline.stretch import Stretch
@@ -39,7 +40,7 @@ def timeline_scores(findings: Findings) -> list[Table]:
         for entry in findings.entries
         for metrics in [entry.run.metrics]
     ]
-    intervals = "; ".join(f"{entry.title} {_interval(entry)}" for entry in findings.entries)
+    intervals = "; ".join(f"{entry.title} {interval_cell(entry, 'segment_f1')}" for entry in findings.entries)
     note = (
         "In percent. Val. is segment F1 at 50% overlap in validation, and the next four are on the test"
         " recordings, at these overlaps. Frames: annotated frames with their label. False: frames between"
@@ -47,10 +48,6 @@ def timeline_scores(findings: Findings) -> list[Table]:
     )
     header = ["Method", "Val.", *map(str, OVERLAPS), "Frames", "False"]
     return [Table("timelines", titled("Segment F1 of the timelines", findings.dataset), header, rows, note)]
-
-
-def _interval(entry: Entry) -> str:
-    return DASH.join(points(entry.run.metrics[f"test_segment_f1_{end}"]) for end in ("low", "high"))
 
 
 def timelines(findings: Findings) -> list[Section]:
@@ -65,7 +62,8 @@ def timelines(findings: Findings) -> list[Section]:
         Reference(figure.label),
         " shows some timelines.",
     )
-    text = Text(_METHOD, pointers, " The results that follow are for the stretches as cut clips.")
+    closing = " The results that follow are for the stretches as cut clips." if findings.classifies else ""
+    text = Text(_METHOD, pointers, closing)
     return [Section("Timelines", [text, *tables, figure])]
 
 
