@@ -103,7 +103,12 @@ def main(argv: list[str]) -> int:
         return 0
     os.environ["HYDRA_FULL_ERROR"] = "1"  # or Hydra prints configuration errors itself, and exits
     parser = get_args_parser()
-    arguments = parser.parse_intermixed_args(argv)
+    arguments, others = parser.parse_known_intermixed_args(argv)
+    if others:
+        raise ConfigError(
+            f"unknown flag {others[0]}. Settings are written key=value, as in task=quality"
+            " dataset.path=FOLDER; skelexp --help lists them"
+        )
     if arguments.experimental_rerun:
         raise ConfigError("skelexp reads no pickles; repeat a run with `skelexp FOLDER/config.yaml`")
     if arguments.shell_completion and not complete_subcommands(arguments.overrides):

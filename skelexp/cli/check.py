@@ -15,6 +15,7 @@ from skelexp.experiment.settings import Settings
 from skelexp.skeleton import Dataset
 
 _EXAMPLES = """examples:
+  skelexp check videos
   skelexp check dataset=course
   skelexp check dataset.path=clips.csv layout=coco_17
   skelexp check dataset=demo --export demo.csv"""
@@ -23,7 +24,9 @@ _EXAMPLES = """examples:
 def main(argv: list[str]) -> int:
     about = "Count a data set's clips and list every problem. Exits with 1 if a run would refuse it."
     parser = subcommand("check", about, _EXAMPLES)
-    parser.add_argument("settings", nargs="*", metavar="KEY=VALUE", help="as for a run")
+    parser.add_argument(
+        "settings", nargs="*", metavar="KEY=VALUE", help="as for a run, or just a file or folder"
+    )
     parser.add_argument("--config-dir", "-cd", metavar="FOLDER", help="your own configs")
     parser.add_argument(
         "--export", type=Path, metavar="FILE", help="also write the clips as one new .csv or .parquet table"

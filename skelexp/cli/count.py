@@ -9,7 +9,13 @@ from pathlib import Path
 from skelexp.cli.arguments import add_format_option, add_fps_option, subcommand
 from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
-from skelexp.cli.models import MODEL_HELP, add_import_option, add_threshold_option, open_model
+from skelexp.cli.models import (
+    MODEL_HELP,
+    add_import_option,
+    add_threshold_option,
+    open_model,
+    refuse_model_among,
+)
 from skelexp.cli.streams import is_stream, live_rows
 from skelexp.display.counts import count_line
 from skelexp.display.labels import SYNTHETIC, Row, by_recording, print_rows
@@ -84,6 +90,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add_format_option(parser)
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)
+    refuse_model_among(parser, arguments.files, "count FILE --model best")
     if any(map(is_stream, arguments.files)) and (len(arguments.files) > 1 or not arguments.model):
         parser.error("a stream (-) needs --model, and goes with no other file")
     return arguments

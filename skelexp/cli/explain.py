@@ -6,7 +6,13 @@ from pathlib import Path
 from skelexp.cli.arguments import add_format_option, add_fps_option, subcommand
 from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
-from skelexp.cli.models import MODEL_HELP, add_import_option, add_threshold_option, open_model
+from skelexp.cli.models import (
+    MODEL_HELP,
+    add_import_option,
+    add_threshold_option,
+    open_model,
+    refuse_model_among,
+)
 from skelexp.cli.output import write_output
 from skelexp.coaching.explanation import explain
 from skelexp.display.explanations import NOT_MEDICAL, as_text, flattened
@@ -83,6 +89,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     add_format_option(parser)
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)
+    refuse_model_among(parser, arguments.files, "explain best FILE")
     if arguments.output and arguments.output.suffix.lower() not in (".html", ".htm"):
         parser.error("-o must end in .html")
     return arguments

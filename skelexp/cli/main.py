@@ -34,10 +34,15 @@ def _dispatch(argv: list[str]) -> int:
     if argv == ["--version"]:
         print(f"skelexp {__version__}")
         return 0
-    if argv and argv[0].isalpha():
+    if argv == ["help"]:
+        argv = ["--help"]
+    if argv and argv[0].isalpha() and not os.path.exists(argv[0]):  # noqa: PTH110  (never raises)
         from skelexp.options import unknown
 
-        raise SkelexpError(f"{unknown('command', argv[0], COMMANDS)}. Settings are written key=value")
+        raise SkelexpError(
+            f"{unknown('command', argv[0], COMMANDS)}. To train, give only settings, as in"
+            " skelexp dataset.path=FOLDER representation=fusion"
+        )
     return int(importlib.import_module("skelexp.cli.app").main(argv))
 
 

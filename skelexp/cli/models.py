@@ -23,6 +23,11 @@ def open_model(reference: str, modules: list[str]) -> Model:
     return load_model(_model_path(reference))
 
 
+def refuse_model_among(parser: argparse.ArgumentParser, files: list[str], usage: str) -> None:
+    if "best" in files and not Path("best").exists():
+        parser.error(f"best is a model, not a file. Write: skelexp {usage}")
+
+
 def add_threshold_option(parser: argparse.ArgumentParser, meaning: str) -> None:
     parser.add_argument(
         "--threshold",

@@ -3,13 +3,19 @@
 import argparse
 import re
 from functools import partial
-from itertools import tee
+from itertools import islice, tee
 from pathlib import Path
 
 from skelexp.cli.arguments import add_format_option, add_fps_option, between, subcommand
 from skelexp.cli.layouts import add_layout_option
 from skelexp.cli.messages import Messages
-from skelexp.cli.models import MODEL_HELP, add_import_option, add_threshold_option, open_model
+from skelexp.cli.models import (
+    MODEL_HELP,
+    add_import_option,
+    add_threshold_option,
+    open_model,
+    refuse_model_among,
+)
 from skelexp.cli.output import write_output
 from skelexp.cli.streams import is_stream, live_rows
 from skelexp.cli.videos import draw_labels, is_video, require_free
@@ -29,6 +35,7 @@ _EXAMPLES = """examples:
   tracker | skelexp predict model.npz - --format json"""
 
 _MOST_DRAWN = 20
+_DRAWN = (".png", ".svg", ".pdf", ".mp4")
 
 
 def main(argv: list[str]) -> int:
@@ -47,11 +54,17 @@ def main(argv: list[str]) -> int:
 
     messages = Messages()
     labeller = Labeller(
-        model, messages.say, messages.complain, arguments.layout, arguments.picture_size, arguments.fps
+        model,
+        messages.say,
+        messages.complain,
+        arguments.layout,
+        arguments.picture_size,
+        arguments.fps,
+        arguments.clip,
     )
     files = labeller.find(map(Path, arguments.files))
-    if arguments.draw:
-        _require_few(len(files))
+    if arguments.draw and len(files) > _MOST_DRAWN and not arguments.clip:
+        raise ConfigError(f"--draw takes up to {_MOST_DRAWN} recordings, not {len(files)}")
     rows, again, to_save = tee(
         labeller.timeline_rows(files, arguments.threshold)
         if arguments.timeline
@@ -59,6 +72,7 @@ def main(argv: list[str]) -> int:
         3,
     )
     print_rows(rows, arguments.format)
+    labeller.require_clip()
     if arguments.output and (saved := list(to_save)):
         write_output(
             arguments.output, timeline_bytes(saved, arguments.output.suffix.lower()), arguments.force
@@ -85,6 +99,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
         metavar="FILE",
         help="a recording or video, a folder of them, or - or `camera` for a live stream",
     )
+    add("--clip", metavar="NAME", help="only this clip or recording, of a file that holds several")
     add_format_option(parser)
     add("--timeline", action="store_true", help="cut each recording into labelled stretches")
     add(
@@ -118,13 +133,16 @@ def _parse(argv: list[str]) -> argparse.Namespace:
     )
     add_import_option(parser)
     arguments = parser.parse_intermixed_args(argv)
+    refuse_model_among(parser, arguments.files, "predict best FILE")
+    if arguments.output and not arguments.draw and arguments.output.suffix.lower() in _DRAWN:
+        arguments.draw, arguments.output = arguments.output, None
     streaming = any(map(is_stream, arguments.files))
     arguments.draws_video = bool(arguments.draw) and arguments.draw.suffix.lower() == ".mp4"
     arguments.timeline |= bool(arguments.draw) and not arguments.draws_video
     if streaming and (len(arguments.files) > 1 or arguments.draw):
         parser.error("a stream (-) goes with no other file, and cannot be drawn")
-    if streaming and (arguments.layout or arguments.picture_size):
-        parser.error("--layout and --picture-size are for files")
+    if streaming and (arguments.clip or arguments.layout or arguments.picture_size):
+        parser.error("--clip, --layout and --picture-size are for files")
     if arguments.output:
         arguments.timeline = True
         if streaming or arguments.output.suffix.lower() not in SUFFIXES:
@@ -133,7 +151,7 @@ def _parse(argv: list[str]) -> argparse.Namespace:
             parser.error(f"--output {arguments.output} is the recording itself")
     if arguments.delay is not None and not streaming:
         parser.error("--delay is for a stream (-)")
-    if arguments.draw and arguments.draw.suffix.lower() not in (".png", ".svg", ".pdf", ".mp4"):
+    if arguments.draw and arguments.draw.suffix.lower() not in _DRAWN:
         parser.error("--draw must end in .png, .svg or .pdf, or in .mp4 for a video")
     if arguments.draws_video and (len(arguments.files) > 1 or not is_video(Path(arguments.files[0]))):
         parser.error("--draw in .mp4 takes one video")
@@ -146,15 +164,11 @@ def _picture_size(text: str) -> tuple[float, float]:
     return float(size[1]), float(size[2])
 
 
-def _require_few(recordings: int) -> None:
-    if recordings > _MOST_DRAWN:
-        raise ConfigError(f"--draw takes up to {_MOST_DRAWN} recordings, not {recordings}")
-
-
 def _draw(rows: list[Row], output: Path, force: bool) -> None:
     from skelexp.display.timeline import timeline_picture
 
     if timelines := by_recording(rows):
-        _require_few(len(timelines))
-        write_output(output, timeline_picture(timelines, output.suffix.lower()[1:]), force)
-        announce(f"Wrote {output}")
+        drawn = dict(islice(timelines.items(), _MOST_DRAWN))
+        write_output(output, timeline_picture(drawn, output.suffix.lower()[1:]), force)
+        rest = f": the first {len(drawn)} of {len(timelines):,} recordings; --clip picks another"
+        announce(f"Wrote {output}{rest if len(drawn) < len(timelines) else ''}")

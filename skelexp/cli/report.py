@@ -6,6 +6,7 @@ from pathlib import Path
 
 from skelexp.cli.arguments import subcommand
 from skelexp.errors import ConfigError
+from skelexp.experiment.overrides import is_bare_path
 from skelexp.report.plan import COURSES, plan_report
 
 _EXAMPLES = """\
@@ -33,7 +34,7 @@ def _arguments(argv: list[str]) -> argparse.Namespace:
     add("--multirun", "-m", action="store_true", help=argparse.SUPPRESS)  # typed out of habit, and harmless
     arguments = parser.parse_intermixed_args(argv)
     for word in arguments.overrides:
-        if "=" not in word and not word.startswith("~"):
+        if "=" not in word and not word.startswith("~") and not is_bare_path(word):
             raise ConfigError(
                 f"cannot read '{word}'. Settings are key=value, lists have commas and no blanks, and a name"
                 ' needs quotes: dataset=course --bins 5,10 --author "First Last"'

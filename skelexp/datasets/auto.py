@@ -2,7 +2,9 @@
 
 import dataclasses
 import re
+import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from skelexp.datasets import course, florence, msr_action3d, msr_daily, ntu, utd_mhad, utkinect
 from skelexp.datasets.demo import Demo
@@ -23,6 +25,17 @@ _PUBLIC: dict[type[Source], str] = {
 }
 
 
+def _course_nearby() -> str:
+    """Students often unpack the course's folders beside the data folder, not in it."""
+    for pattern in ("[Tt]rain", "*/[Tt]rain"):
+        for file in Path().glob(f"{pattern}/a08_s*_skeleton_proj.txt"):
+            folder = file.parent.parent
+            return (
+                f" {file.parent} has course files: add dataset.path={shlex.quote(str(folder))} to use them."
+            )
+    return ""
+
+
 @dataclass(kw_only=True)
 class Auto(UserFiles):
     name = "auto"
@@ -38,7 +51,7 @@ class Auto(UserFiles):
         if isinstance(source, Demo):
             why = "holds no course files" if self.location.exists() else "does not exist"
             note = f"Using the synthetic demo data, because the folder {self.location} {why}."
-            return dataclasses.replace(dataset, notes=[note])
+            return dataclasses.replace(dataset, notes=[note + _course_nearby()])
         return dataset
 
     def demo(self) -> Demo:

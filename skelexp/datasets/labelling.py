@@ -49,7 +49,8 @@ def labelled_dataset(
     sides = _sides([each.facts.get("split", "") for each in recordings], reading.notes)
     given = {role for role in ("subject", "split") if any(each.facts.get(role) for each in recordings)}
     if for_training and not numbers:  # one problem, and the clips can still be counted, drawn and exported
-        reading.problems.append(f"{_place(recordings[0])}: {_lacking(recordings[0], 'label')}")
+        uncut = ". For uncut recordings, name their labelled stretches with dataset.annotations=FILE"
+        reading.problems.append(f"{_place(recordings[0])}: {_lacking(recordings[0], 'label')}{uncut}")
         for_training = False
     for recording in recordings:
         facts = recording.facts
@@ -167,7 +168,7 @@ def _place(recording: Recording) -> str:
 def _lacking(recording: Recording, role: str) -> str:
     ways = f"Give it in a {role} column, in a manifest, or in the path with dataset.pattern"
     if others := [name for name in recording.facts if name not in FACTS]:
-        ways += f". If another column holds it ({some(others)}), name that with dataset.columns.{role}="
+        ways += f". If another column holds it ({some(others)}), name that with dataset.columns.{role}=NAME"
     return f"clip {recording.name} has no {role}. {ways}"
 
 

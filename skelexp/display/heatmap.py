@@ -59,17 +59,19 @@ def heatmap_png(
         _lettering(axes[1], 15),
     )
     left = row_axis.width + max(label.width for label in row_labels) + 3 * _GAP
-    top = heading.height + 2 * _GAP
+    # Beside one or two rows, their name reaches above them.
+    top = heading.height + 2 * _GAP + max(row_axis.height - cell * len(rows), 0) // 2
     right, bottom = left + cell * len(columns), top + cell * len(rows)
     foot = bottom + max(label.height for label in column_labels) + 2 * _GAP
-    picture = Image.new("L", (max(right, heading.width + _GAP) + 2 * _GAP, foot + column_axis.height + _GAP))
+    width = max(right, heading.width + _GAP, (left + right + column_axis.width) // 2)
+    picture = Image.new("L", (width + 2 * _GAP, foot + column_axis.height + _GAP))
     levels = (shades * 235).astype(np.uint8)
     picture.paste(Image.fromarray(levels.repeat(cell, axis=0).repeat(cell, axis=1)), (left, top))
 
     def put(mask: Image.Image, x: float, y: float, ink: int = _INK) -> None:
         picture.paste(ink, (int(x - mask.width / 2), int(y - mask.height / 2)), mask)
 
-    put(heading, picture.width / 2, top / 2)
+    put(heading, picture.width / 2, _GAP + heading.height / 2)
     put(row_axis, _GAP + row_axis.width / 2, (top + bottom) / 2)
     put(column_axis, (left + right) / 2, foot + column_axis.height / 2)
     for index, label in enumerate(column_labels):

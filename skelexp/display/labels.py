@@ -42,6 +42,14 @@ def title_of(row: Row) -> str:
     return f"{title}, track {row['track']}" if "track" in row else title
 
 
+def caption(row: Row) -> str:
+    """The label with any verdict, for somebody who watches the video."""
+    text = row["label"]
+    if row.get("quality") is not None:
+        text += f", quality {row['quality']:.2f}"
+    return printable(f"{text}: {row['advice']}" if row.get("advice") else text)
+
+
 def rows_csv(rows: Sequence[Row]) -> bytes:
     columns = _columns(rows)
     return csv_bytes([columns, *([row.get(name) for name in columns] for row in rows)])
@@ -86,10 +94,12 @@ def _confidence(row: Row) -> str:
 def _table(rows: list[Row]) -> str:
     several_in_a_file = len({row["file"] for row in rows}) < len({(row["file"], row["clip"]) for row in rows})
     hidden = {"number", "confidence", "synthetic", "familiarity"} | (set() if several_in_a_file else {"clip"})
-    filled = [name for name in _columns(rows) if any(row.get(name) is not None for row in rows)]
+    filled = [name for name in _columns(rows) if any(row.get(name) not in (None, "") for row in rows)]
     shown = [name for name in filled if name not in hidden]
     cells = [[_cell(row.get(name)) for name in shown] for row in rows]
-    if "confidence" in rows[0]:
+    # A model of one activity is always sure of it, which beside a quality reads like a second verdict.
+    says_nothing = "quality" in rows[0] and all(row["confidence"] in (None, 1) for row in rows)
+    if "confidence" in rows[0] and not says_nothing:
         shown.append("confidence")
         cells = [[*own, _confidence(row)] for own, row in zip(cells, rows, strict=True)]
     return table(cells, [name.replace("_", " ") for name in shown])

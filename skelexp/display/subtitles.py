@@ -3,7 +3,7 @@
 import html
 from collections.abc import Sequence
 
-from skelexp.display.labels import Row
+from skelexp.display.labels import Row, caption
 from skelexp.display.terminal import printable
 
 
@@ -12,7 +12,7 @@ def subtitles(rows: Sequence[Row], kind: str) -> bytes:
     mark = "," if kind == "srt" else "."
     cues = ["WEBVTT\n"] if kind == "vtt" else []
     for number, row in enumerate(sorted(rows, key=lambda row: row["start"]), 1):
-        text = printable(f"{row['track']}: {row['label']}" if "track" in row else row["label"])
+        text = printable(f"{row['track']}: {caption(row)}") if "track" in row else caption(row)
         # Players read tags in both, and only WebVTT has escapes.
         text = html.escape(text, quote=False) if kind == "vtt" else text.translate(_NO_TAGS)
         cues.append(f"{number}\n{_clock(row['start'], mark)} --> {_clock(row['end'], mark)}\n{text}\n")

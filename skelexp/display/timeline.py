@@ -41,16 +41,21 @@ def timeline_picture(timelines: Mapping[str, Sequence[Row]], kind: str) -> bytes
 
 
 def _draw(panel: Any, title: str, rows: Sequence[Row], names: Mapping[int | None, str]) -> None:
+    timed = "start" in rows[0]
+
+    def span(row: Row) -> tuple[float, float]:
+        return (row["start"], row["end"]) if timed else (row["first_frame"], row["last_frame"] + 1)
+
     for lane, number in enumerate(names):
-        own = [row for row in rows if row["number"] == number]
-        bars = [(row["first_frame"], row["last_frame"] - row["first_frame"] + 1) for row in own]
+        spans = [span(row) for row in rows if row["number"] == number]
+        bars = [(start, end - start) for start, end in spans]
         colour = "0.8" if number is None else _COLOURS[number % len(_COLOURS)]
         panel.broken_barh(bars, (lane - 0.36, 0.72), color=colour, linewidth=0)
     panel.set_yticks(range(len(names)), [printable(name)[:32] for name in names.values()])
-    panel.set(xlim=(rows[0]["first_frame"], rows[-1]["last_frame"] + 1), ylim=(len(names) - 0.5, -0.5))
-    panel.set_xlabel("frame")
+    panel.set(xlim=(span(rows[0])[0], span(rows[-1])[1]), ylim=(len(names) - 0.5, -0.5))
+    panel.set_xlabel("seconds" if timed else "frame")
     panel.set_title(printable(title), loc="left", fontsize=11)
-    panel.xaxis.set_major_locator(MaxNLocator(integer=True))
+    panel.xaxis.set_major_locator(MaxNLocator(steps=[1, 2, 5, 10], integer=not timed))
     panel.ticklabel_format(axis="x", style="plain", useOffset=False)
     panel.grid(color="0.92")
     panel.set_axisbelow(True)

@@ -9,8 +9,7 @@ import numpy as np
 from PIL import Image, ImageDraw
 
 from skelexp.display.heatmap import font
-from skelexp.display.labels import Row
-from skelexp.display.terminal import printable
+from skelexp.display.labels import Row, caption
 from skelexp.progress import track as progress
 from skelexp.skeleton import Array
 from skelexp.video.decoding import pictures
@@ -39,8 +38,9 @@ def label_captions(rows: Sequence[Row], video: VideoPoses) -> Captions:
     def captions(track: str, frame: int) -> str:
         for row in by_track.get(track, []):
             if row.get("first_frame", frame) <= frame <= row.get("last_frame", frame):
-                sure = "" if row["confidence"] is None else f" {row['confidence']:.0%}"
-                return f"#{track} {printable(row['label'])}{sure}"
+                if row["confidence"] is None or "quality" in row:
+                    return f"#{track} {caption(row)}"
+                return f"#{track} {caption(row)} {row['confidence']:.0%}"
         return f"#{track}"
 
     return captions

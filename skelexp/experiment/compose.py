@@ -24,6 +24,7 @@ from omegaconf.errors import OmegaConfBaseException
 
 from skelexp.errors import ConfigError
 from skelexp.experiment.overrides import for_hydra
+from skelexp.extras import how_to_add
 from skelexp.options import unknown
 from skelexp.resources import CONF
 
@@ -32,6 +33,7 @@ INVOCATION = "_invocation_"
 
 
 _LOGGED = "logged_config"
+_LAUNCHERS = {"joblib": "joblib", "submitit_slurm": "slurm", "submitit_local": "slurm"}
 _REPRESENTING = ("representation=", "experiment=")
 
 Folder = str | os.PathLike[str] | None
@@ -167,6 +169,10 @@ def explained() -> Iterator[None]:
 def _explanation(error: Exception) -> str:
     if isinstance(error, MissingConfigException) and error.options:
         group, _, name = str(error.missing_cfg_file).rpartition("/")
+        if group == "hydra/launcher" and name in _LAUNCHERS:
+            return f"{group}={name} needs {how_to_add(_LAUNCHERS[name])}"
+        if group == "dataset":
+            return f"{unknown(group, name, error.options)}. For files of your own, write dataset.path=PATH"
         return unknown(group, name, error.options)
     if isinstance(error, OverrideParseException):
         return (
@@ -179,7 +185,13 @@ def _explanation(error: Exception) -> str:
         keys = [prefix + key for key in cause.parent_node if key not in ("_target_", "hydra", INVOCATION)]  # type: ignore[union-attr]
         if not keys:
             return f"{mistyped[1]} needs " + ("search=optuna" if prefix == "search." else "a + before it")
+        groups = cause.parent_node.items_ex(resolve=False, keys=keys if not prefix else [])  # type: ignore[union-attr]
+        for group, settings in groups:
+            if isinstance(settings, DictConfig) and mistyped[1] in list(settings):
+                return f"unknown setting '{mistyped[1]}'. Did you mean {group}.{mistyped[1]}?"
         return unknown("setting", mistyped[1], keys)
+    if several := re.match(r"Ambiguous value for argument '(.+)'", str(error)):
+        return f"{several[1]} has several values. Add -m for a run of each, or write a list as [a,b]"
     if clash := re.match(r"Error merging override \+*(search\.space\.[^=]+)", str(error)):
         return f"{clash[1]} is a range. For choices, run with -m and list them without brackets, as in =4,6"
     text = str(error).partition("Config search path")[0].partition("\n    full_key")[0]

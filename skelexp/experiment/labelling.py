@@ -1,5 +1,6 @@
 """A model's answers as rows: for a clip, an uncut recording or a stream."""
 
+import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -9,7 +10,7 @@ from statistics import median
 from skelexp.coaching.judging import NO_VERDICT, judged, judged_near, verdict_on
 from skelexp.datasets.source import seconds_at
 from skelexp.display.labels import Row
-from skelexp.errors import DataError
+from skelexp.errors import ConfigError, DataError
 from skelexp.experiment.finding import find_recordings
 from skelexp.experiment.suiting import Say, clips_for
 from skelexp.experiment.truth import listed_labels, true_label
@@ -17,6 +18,7 @@ from skelexp.formats.registry import read_recordings
 from skelexp.formats.table.recordings import picture_size
 from skelexp.model.suiting import Turn, suited, suited_recording
 from skelexp.model.trained import Model
+from skelexp.options import unknown
 from skelexp.skeleton import Array, Clip, Layout
 from skelexp.skeleton.orientation import in_words
 from skelexp.skeleton.people import main_person
@@ -26,6 +28,10 @@ from skelexp.timeline.segmenter import suited_timeline
 from skelexp.timeline.stretch import Stretch, place_of
 
 _TOGETHER = 32  # clips whose axes are judged at once: one may be ambiguous where several are not
+_UNCUT = (
+    "A recording is far longer than the model's training clips, and gets one label. For what was done when,"
+    " add --timeline; for each repetition, use skelexp count FILE --model MODEL."
+)
 
 
 @dataclass(frozen=True)
@@ -58,6 +64,9 @@ class Labeller:
     """For files that give none."""
     fps: float | None = None
     """For files that have no times."""
+    clip: str | None = None
+    """The name of the only recording that is wanted."""
+    _names: dict[str, None] = field(default_factory=dict, init=False)
     _listed: dict[Path, str] = field(default_factory=dict, init=False)
 
     def find(self, paths: Iterable[Path]) -> list[Path]:
@@ -65,6 +74,11 @@ class Labeller:
         for folder in folders:
             self._listed |= listed_labels(folder)
         return found
+
+    def require_clip(self) -> None:
+        """Once all files are read."""
+        if self.clip and self._names and self.clip not in self._names:
+            raise ConfigError(unknown("clip", self.clip, list(self._names)[:50]))
 
     def clip_rows(self, files: Iterable[Path], threshold: float) -> Iterator[Row]:
         waiting: list[Performance] = []
@@ -102,6 +116,10 @@ class Labeller:
             return []
         found, complaints = [], set()
         for recording in recordings:
+            if self.clip:
+                self._names[recording.name] = None
+                if recording.name != self.clip:
+                    continue
             place = f"{path}, clip {recording.name}" if len(recordings) > 1 else str(path)
             for note in recording.notes:
                 self.say(note)
@@ -142,12 +160,21 @@ class Labeller:
             except DataError as error:
                 self.complain(DataError(f"{each.place}: {error}"))
                 continue
+            if not each.truth and _seems_uncut(model, clip):
+                self.say(_UNCUT)
             truth = {"truth": each.truth} if each.truth and len(model.classes) > 1 else {}
             yield each.row(judgement.row(model, threshold) | truth)
 
     def _note(self, performance: Performance, turn: Turn) -> None:
         if turn is not None:
             self.say(f"{performance.path} has other axes than the model, and was turned to {in_words(turn)}.")
+
+
+def _seems_uncut(model: Model, clip: Clip) -> bool:
+    frames: float = len(clip.joints)
+    if model.frame_rate and clip.times is not None:
+        frames = (clip.times[-1] - clip.times[0]) * model.frame_rate
+    return frames > 3 * math.exp(model.profile.usual[:, 0].max())
 
 
 def timeline_rows(model: Model, clip: Clip, threshold: float) -> Iterator[Row]:

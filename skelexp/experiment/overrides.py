@@ -34,11 +34,25 @@ _SWEEPER_ADVICE = {
 
 def for_hydra(overrides: Sequence[str]) -> list[str]:
     """Words that are already Hydra's stay as they are."""
-    words = [_one(word) for word in overrides]
+    words = [_one(word) for word in _with_path_named(overrides)]
     if any(map(_is_sweepers, words)):
         searching = [] if any(word.startswith("search=") for word in words) else [_OPTUNA]
         words = searching + [_ours(word) for word in words if word.lstrip("+") not in _SWEEPER_ALWAYS]
     return words
+
+
+def is_bare_path(word: str) -> bool:
+    return "=" not in word and os.path.exists(word)  # noqa: PTH110  (never raises)
+
+
+def _with_path_named(words: Sequence[str]) -> list[str]:
+    """A file or folder on its own is the data."""
+    bare = list(filter(is_bare_path, words))
+    if bare and (len(bare) > 1 or any(word.lstrip("+").startswith("dataset.path=") for word in words)):
+        raise ConfigError(
+            f"cannot read '{bare[-1]}'. The data is one file or folder, and a path with blanks needs quotes"
+        )
+    return [f"dataset.path={word}" if word in bare else word for word in words]
 
 
 def _one(word: str) -> str:

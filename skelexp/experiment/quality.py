@@ -17,6 +17,7 @@ from skelexp.experiment.files import Files, titled
 from skelexp.experiment.settings import Settings
 from skelexp.experiment.task import Evaluation
 from skelexp.experiment.values import slug
+from skelexp.experiment.verdicts import QUALITY_FILE
 from skelexp.model.recipe import Recipe
 from skelexp.skeleton import Indices
 from skelexp.store.runs import RESULT_FILE
@@ -132,6 +133,6 @@ class QualityTask(ActivityTask):
             rows.append([clip.name, clip.subject, label, grade, round(tested.quality[row], 4), true, said])
         return files | {
             RESULT_FILE: json.dumps(json.loads(result) | {"quality": added}).encode(),
-            "quality.csv": csv_bytes(rows),
+            QUALITY_FILE: csv_bytes(rows),
             PICTURE: quality_scores.picture(tested, titled("held-out attempts", dataset)),
         }

@@ -1,6 +1,7 @@
 """A run's config.yaml, which repeats the run from any folder."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -62,14 +63,14 @@ def data_of(run: StoredRun, config_dir: Folder = None) -> Dataset:
     """The data set that a stored run was made on, read again."""
     config = compose([str(run.path(CONFIG_FILE))], config_dir)
     # Only the data is wanted, whatever has become of the run's representation.
-    kept = {key: config.get(key) for key in ("dataset", "layout", "code_folders") if key in config}
+    kept = {key: config.get(key) for key in ("dataset", "layout", "task", "code_folders") if key in config}
     settings = Settings.from_config(compose([], config_dir) | kept)
     source = settings.source
     if not (source.path and source.location.exists()):  # the first release kept the path in the params alone
         source = source.replace(path=run.params.get("dataset.path") or None)
     if run.synthetic and isinstance(source, Auto):
         source = source.demo()
-    dataset = source.load(settings.layout)
+    dataset = replace(settings, source=source).load_dataset()
     if dataset.fingerprint != run.params["dataset.fingerprint"]:
         raise DataError(f"{dataset.origin or dataset.name}: the data has changed since run {run.id[:8]}")
     return dataset

@@ -19,7 +19,9 @@ def timeline_bytes(rows: Sequence[Row], suffix: str) -> bytes:
     if suffix == ".csv":
         return rows_csv(rows)
     if (count := len({(row["file"], row["clip"]) for row in rows})) > 1:
-        raise ConfigError(f"a {suffix} file holds one recording, not {count}. Save several as .csv")
+        raise ConfigError(
+            f"a {suffix} file holds one recording, not {count}. Pick one with --clip, or save several as .csv"
+        )
     if "start" not in rows[0]:
         raise ConfigError(
             f"a {suffix} file needs seconds, and {rows[0]['file']} has no times. Add --fps RATE"

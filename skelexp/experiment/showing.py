@@ -16,13 +16,14 @@ from skelexp.datasets.recording import read_recording
 from skelexp.display.poses import Figure
 from skelexp.display.sheets import inert
 from skelexp.errors import ConfigError, DataError
+from skelexp.experiment.verdicts import Verdict, held_out_verdicts
 from skelexp.formats.registry import frame_format
 from skelexp.options import unknown
 from skelexp.skeleton import Array, Cleaning, Clip, Dataset, Layout, usable_frames
 from skelexp.skeleton.linking import with_likely_bones
 from skelexp.skeleton.losses import marked
 from skelexp.skeleton.view import mean_of_known, up_axis
-from skelexp.store.runs import find_run, is_run_reference
+from skelexp.store.runs import StoredRun, find_run, is_run_reference
 
 Titled = list[tuple[str, Clip]]
 
@@ -61,7 +62,7 @@ def _dataset(target: str | None, overrides: list[str], config_dir: str | None) -
 
 
 def _mistakes(reference: str, config_dir: str | None) -> tuple[str, Dataset, Titled]:
-    """A run's misclassified clips, the most confident first."""
+    """A run's misclassified clips, the most confident first, and then its misjudged attempts."""
     from skelexp.experiment.repeating import data_of
 
     run = find_run(reference)
@@ -73,7 +74,18 @@ def _mistakes(reference: str, config_dir: str | None) -> tuple[str, Dataset, Tit
     for row in sorted(wrong, key=lambda row: -float(row["confidence"])):
         clip = clips[row["clip"]]
         titled.append((f"{clip.name}: {names[clip.label]}, taken for {names[int(row['predicted'])]}", clip))
+    if dataset.coached:
+        for each in _misjudged(run):
+            clip = clips[each.clip]
+            titled.append((f"{clip.name}: quality {each.true:.2g}, judged {each.given:.2f}", clip))
     return f"mistakes_{run.id[:8]}", dataset, titled
+
+
+def _misjudged(run: StoredRun) -> list[Verdict]:
+    """The worst first. A score is wrong if it is off by a quarter of the scores' range."""
+    verdicts = held_out_verdicts(run)
+    limit = 0.5 if all(each.true in (0, 1) for each in verdicts) else 0.25
+    return sorted((each for each in verdicts if each.error > limit), key=lambda each: -each.error)
 
 
 def named(titled: Titled, names: list[str]) -> Titled:

@@ -1,13 +1,16 @@
 """A run as plain data."""
 
 import time
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from skelexp.errors import describe
 
 Status = Literal["RUNNING", "FINISHED", "FAILED", "KILLED"]
+
+SCORES = ("quality", "segment_f1", "accuracy")
+"""The first that a run has ranks it."""
 
 # Tags.
 KIND = "skelexp.kind"
@@ -93,3 +96,8 @@ def as_typed(value: Any) -> str:
     if value is None or isinstance(value, bool):
         return {None: "null", True: "true", False: "false"}[value]
     return str(value)
+
+
+def score_of(metrics: Mapping[str, float]) -> str:
+    """What a run is ranked by: its metrics ``cv_`` and ``test_`` with this ending."""
+    return next((name for name in SCORES if f"cv_{name}" in metrics), "accuracy")

@@ -12,7 +12,7 @@ from skelexp.model.file import MODEL_FILE
 from skelexp.progress import announce
 from skelexp.store.connection import open_store
 from skelexp.store.files import checksum, scratch_folder
-from skelexp.store.record import CHECKSUMS, KIND, SYNTHETIC, LoggedRun
+from skelexp.store.record import CHECKSUMS, KIND, SYNTHETIC, LoggedRun, score_of
 
 if TYPE_CHECKING:
     from skelexp.store.store import Store
@@ -51,8 +51,7 @@ class StoredRun:
 
     @property
     def score(self) -> str:
-        """What it is ranked by: its metrics ``cv_`` and ``test_`` with this ending."""
-        return next((name for name in ("quality", "segment_f1") if f"cv_{name}" in self.metrics), "accuracy")
+        return score_of(self.metrics)
 
     @property
     def validation(self) -> float:

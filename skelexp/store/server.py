@@ -13,7 +13,8 @@ from typing import TYPE_CHECKING
 
 from skelexp.errors import TrackingError
 from skelexp.store.client import import_mlflow
-from skelexp.store.view import COLUMNS, NO_TRIALS
+from skelexp.store.record import SCORES, score_of
+from skelexp.store.view import NO_TRIALS, columns
 
 if TYPE_CHECKING:
     from skelexp.store.store import Store
@@ -23,11 +24,11 @@ HOST = "127.0.0.1"
 # The UI forgets a saved view on a reload or Back, but keeps what is in the browser's storage under this
 # key. Columns that the user has chosen stay.
 _DEFAULT_VIEW = """<script>
-for (const id of %(ids)s) {
+for (const [id, view] of Object.entries(%(views)s)) {
   const key = `MLflowLocalStorage-1.1-ExperimentPage-["${id}"]-ReactComponentState`;
   const kept = JSON.parse(localStorage.getItem(key) || "{}");
   if (!kept.selectedColumns?.some(column => column.startsWith("metrics."))) {
-    localStorage.setItem(key, JSON.stringify({...kept, ...%(view)s}));
+    localStorage.setItem(key, JSON.stringify({...kept, ...view}));
   }
 }
 </script>"""
@@ -61,9 +62,16 @@ def serve(store: "Store", listener: socket.socket, ready: Callable[[], None]) ->
         from mlflow.server.fastapi_app import create_fastapi_app
 
     def front_page() -> str:
-        ids = sorted({run.experiment_id for run in store.runs()})
-        view = {"selectedColumns": COLUMNS, "searchFilter": NO_TRIALS}
-        script = _DEFAULT_VIEW % {"ids": json.dumps(ids), "view": json.dumps(view)}
+        scores: dict[str, set[str]] = {}
+        for run in store.runs():
+            own = scores.setdefault(run.experiment_id, set())
+            if run.metrics:
+                own.add(score_of(run.metrics))
+        views = {
+            experiment: {"selectedColumns": columns(sorted(own) or SCORES), "searchFilter": NO_TRIALS}
+            for experiment, own in scores.items()
+        }
+        script = _DEFAULT_VIEW % {"views": json.dumps(views)}
         page = Path(str(pages.static_folder), "index.html").read_text(encoding="utf-8")
         return page.replace("</head>", f"{script}</head>")
 

@@ -1,20 +1,26 @@
 """What MLflow's table of runs shows: the scores and the settings behind them, and no trials."""
 
 import json
+from collections.abc import Iterable
 from urllib.parse import quote
 
 from skelexp.classifiers.members import TUNED
-from skelexp.store.record import KIND, now
+from skelexp.store.record import KIND, SCORES, now
 
-COLUMNS = [
-    *(f"metrics.`{name}`" for name in ("test_accuracy", "cv_accuracy")),
-    *(f"params.`{key}`" for key in ("protocol", "representation.bins", *TUNED)),
-]
 NO_TRIALS = f'tags.`{KIND}` != "trial"'
 
+
+def columns(scores: Iterable[str] = SCORES) -> list[str]:
+    """MLflow leaves out those that no run has."""
+    return [
+        *(f"metrics.`{side}_{score}`" for score in scores for side in ("test", "cv")),
+        *(f"params.`{key}`" for key in ("protocol", "representation.bins", *TUNED)),
+    ]
+
+
 _VIEWS = {
-    "scores": {"selectedColumns": COLUMNS},
-    "no-trials": {"selectedColumns": COLUMNS, "searchFilter": NO_TRIALS},
+    "scores": {"selectedColumns": columns()},
+    "no-trials": {"selectedColumns": columns(), "searchFilter": NO_TRIALS},
 }
 
 

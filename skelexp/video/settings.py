@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Annotated, Any, Self
 
 from skelexp.errors import ConfigError
+from skelexp.extras import how_to_add
 from skelexp.options import Between, Options
 
 BLAZEPOSE = "skelexp.video.blazepose.BlazePose"
@@ -49,6 +50,4 @@ def cache_folder() -> Path:
 
 def require_extra(module: str) -> None:
     if importlib.util.find_spec(module) is None:
-        raise ConfigError(
-            'videos need the extra named video. In skelexp\'s folder, run: pip install ".[video]"'
-        )
+        raise ConfigError(f"videos need {how_to_add('video')}")

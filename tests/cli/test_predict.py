@@ -172,6 +172,22 @@ def test_a_timeline_is_in_the_files_frame_numbers_and_can_be_drawn(lab, session,
     assert (tmp_path / "t.png").read_text() == "mine"
 
 
+def test_one_recording_of_many_can_be_picked_and_the_first_are_drawn(lab, demo, tmp_path):
+    path = tmp_path / "many.csv"
+    lab.run("check", "dataset=demo", "dataset.subjects=2", "dataset.fps=30", "--export", path)
+    done = lab.attempt("predict", "model.npz", path, "-o", tmp_path / "all.svg")
+    assert done.returncode == 0 and "the first 20 of 24 recordings" in done.stderr
+    assert "seconds" in (tmp_path / "all.svg").read_text()
+    lab.run("predict", "model.npz", path, "--clip", demo.clips[0].name, "-o", tmp_path / "one.srt")
+    assert demo.class_names[demo.clips[0].label] in (tmp_path / "one.srt").read_text()
+
+
+def test_an_uncut_recording_is_pointed_to_the_timeline(lab, session, tmp_path):
+    (tmp_path / "session.txt").write_text(session)
+    assert "add --timeline" in lab.attempt("predict", "model.npz", tmp_path / "session.txt").stderr
+    assert "--timeline" not in lab.attempt("predict", "model.npz", "clips").stderr
+
+
 def test_a_stream_is_answered_while_it_is_open_and_may_end_in_mid_frame(lab, session):
     lines = session.splitlines(keepends=True)
     with lab.start("predict", "model.npz", "-", "--format=json", stdin=subprocess.PIPE) as process:
@@ -192,6 +208,11 @@ def test_a_stream_is_answered_while_it_is_open_and_may_end_in_mid_frame(lab, ses
         (["model.npz", "mlruns/demo/absent"], "No such file"),
         (["model.npz", "-"], "standard input, line 1: it ended before its first frame"),
         (["model.npz", "/dev/stdin"], "is a pipe"),
+        (["clips", "best"], "skelexp predict best FILE"),
+        (
+            ["model.npz", "clips", "--clip", "a08_s07_e9"],
+            "unknown clip 'a08_s07_e9'. Did you mean a08_s07_e0",
+        ),
         (["model.npz", "-", "clips"], "no other file"),
         (["model.npz", "clips", "--delay", "5"], "is for a stream"),
         (["model.npz", "clips", "--timeline", "--threshold", "nan"], "from 0 to 1"),

@@ -11,6 +11,7 @@ from squats import KNEE, LAYOUT, attempt, lesson, write
 
 import skelexp
 from skelexp.display import search_plots
+from skelexp.experiment.showing import subject_matter
 
 WORDS = "dataset.path=all.csv", "representation=fusion"
 
@@ -58,3 +59,40 @@ def test_searches_and_sweeps_name_their_score(lab, monkeypatch):
         results = skelexp.run(WORDS[0], *words, log=False)
     assert labels == {"validation quality (%)", "log2 C"}
     assert repr(results).startswith("Ranked by validation quality")
+
+
+@pytest.fixture(scope="module")
+def squats(tmp_path_factory):
+    """One activity, in a folder that is named as people do. One good attempt is filed as wrong."""
+    project = Project(tmp_path_factory.mktemp("squats"))
+    for number, clip in enumerate(lesson(subjects=3)):
+        folder = project.folder / "squats" / ("wrong" if clip.facts["advice"] or not number else "correct")
+        folder.mkdir(parents=True, exist_ok=True)
+        write(folder / f"take{number}.csv", [replace(clip, facts={})])
+    project.run("task=quality", "squats")
+    return project
+
+
+def test_show_draws_the_misjudged_attempts(squats):
+    with squats.inside():
+        titles = [title for title, _ in subject_matter(["best"], None)[2]]
+    assert titles[0].startswith("wrong/take0: quality 0, judged 0.")
+
+
+def test_tables_and_subtitles_give_the_verdict_and_no_empty_confidence(squats):
+    table = squats.run("predict", "best", "squats/wrong/take4.csv", "--fps", "30", "-o", "take.srt")
+    assert "quality" in table and "confidence" not in table and "advice" not in table
+    assert "squats, quality 0." in (squats.folder / "take.srt").read_text()
+
+
+@pytest.mark.slow
+def test_a_report_on_one_activity_claims_no_recognition(squats):
+    printed, folder = squats.run("report", "task=quality", "squats"), squats.folder / "report"
+    readme = (folder / "README.md").read_text()
+    assert "Area under the curve" in printed and "Test results" not in printed
+    assert "of 1 activity" in readme and "onfusion" not in readme and "Expect 100" not in readme
+    assert (folder / "figures/quality_picture.png").exists() and (
+        folder / "results/fusion/quality.csv"
+    ).exists()
+    assert "bins" not in (folder / "text.md").read_text().partition("-->")[2]
+    assert "only one activity" in squats.fail("report", "task=quality", "squats", "--bins", "2,3")

@@ -148,3 +148,12 @@ def test_the_real_course_set(real_data):
     require_sound(dataset)
     assert [clip.is_test for clip in dataset.clips].count(True) == 48 and len(dataset.clips) == 120
     assert sum(np.isnan(clip.joints).any() for clip in dataset.clips) == 4
+
+
+@pytest.mark.parametrize("parent", [".", "dataset"])
+def test_the_demo_points_to_course_folders_that_lie_beside_data(tmp_path, monkeypatch, parent):
+    (tmp_path / parent / "Train").mkdir(parents=True)
+    (tmp_path / parent / "Train" / "a08_s01_e01_skeleton_proj.txt").touch()
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delenv("SKELEXP_DATA", raising=False)
+    assert f"add dataset.path={parent} to use them" in Auto().load().notes[0]

@@ -158,6 +158,7 @@ def expect_scores(page, run):
     expect(page.get_by_text("trial 4")).to_have_count(0)
     for column in ("test_accuracy", "cv_accuracy", "protocol", "svm.C", "svm.gamma"):
         expect(page.locator(".ag-header-cell", has_text=column)).to_be_visible()
+    expect(page.locator(".ag-header-cell", has_text="test_quality")).to_have_count(0)
     score = str(run.data.metrics["test_accuracy"])[:4]
     expect(page.locator(".ag-cell", has_text=score).first).to_be_visible()
 

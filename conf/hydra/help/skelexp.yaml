@@ -8,7 +8,8 @@ template: |
     skelexp representation=hjpd                         C and gamma chosen by validation
     skelexp representation=rad svm.C=8 svm.gamma=0.5    fixed values
     skelexp representation=fusion protocol=loso         the most accurate, each subject tested in turn
-    skelexp dataset=csv dataset.path=clips.csv          your own recordings
+    skelexp dataset.path=videos representation=fusion   your own videos, tables or pose files
+    skelexp dataset.path=uncut dataset.annotations=marks.csv    timelines of uncut recordings
     skelexp task=quality dataset.path=squats            how well each attempt is done
     skelexp -m representation=rad,hjpd,hod representation.bins=5,10,20    every combination
     skelexp -m search=optuna representation=hod search.trials=200         search C, gamma and bins

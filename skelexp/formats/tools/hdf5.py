@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from skelexp.errors import DataError
+from skelexp.extras import how_to_add
 from skelexp.formats.files import reading
 
 MAX_HDF5_MB = 2000
@@ -25,9 +26,7 @@ def open_hdf5(path: Path, form: str) -> Iterator[Any]:
     try:
         import h5py
     except ImportError:
-        raise DataError(
-            f'{path}: reading HDF5 needs an extra. In the project folder, run: pip install ".[hdf5]"'
-        ) from None
+        raise DataError(f"{path}: reading HDF5 needs {how_to_add('hdf5')}") from None
     with reading(path, MAX_HDF5_MB), path.open("rb"):
         pass
     try:

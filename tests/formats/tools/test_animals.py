@@ -50,7 +50,7 @@ def test_pandas_fixed_form_of_hdf5(tmp_path, moving, one):
 def test_without_h5py_the_message_names_the_extra(tmp_path, moving, refusal, monkeypatch):
     path = writers.sleap_h5(tmp_path / "v", moving(3), "abc")
     monkeypatch.setitem(sys.modules, "h5py", None)
-    assert 'pip install ".[hdf5]"' in refusal(path)
+    assert f"{sys.executable} -m pip install 'h5py" in refusal(path)
 
 
 def test_sleaps_edges_symmetries_and_order_of_axes(tmp_path, moving, one):

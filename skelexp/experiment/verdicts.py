@@ -1,0 +1,31 @@
+"""A stored quality run's verdicts on its test attempts."""
+
+import csv
+from typing import NamedTuple
+
+from skelexp.store.runs import StoredRun
+
+QUALITY_FILE = "quality.csv"
+
+
+class Verdict(NamedTuple):
+    clip: str
+    true: float
+    """From 0 to 1, as the model's is."""
+    given: float
+
+    @property
+    def error(self) -> float:
+        return abs(self.true - self.given)
+
+
+def held_out_verdicts(run: StoredRun) -> list[Verdict]:
+    """For those whose true quality is known."""
+    with run.path(QUALITY_FILE).open(encoding="utf-8", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["true_quality"]]
+    grades = [float(row["true_quality"]) for row in rows]
+    low, high = (min(grades), max(grades)) if len(set(grades)) > 1 else (0, 1)
+    return [
+        Verdict(row["clip"], (grade - low) / (high - low), float(row["quality"]))
+        for row, grade in zip(rows, grades, strict=True)
+    ]

@@ -1,0 +1,19 @@
+import tomllib
+from pathlib import Path
+
+import pytest
+from hydra.errors import MissingConfigException
+
+from skelexp.errors import ConfigError
+from skelexp.experiment.compose import explained
+from skelexp.extras import EXTRAS
+
+
+def test_messages_name_what_the_extras_install():
+    project = tomllib.loads((Path(__file__).parents[1] / "pyproject.toml").read_text())["project"]
+    assert {name: project["optional-dependencies"][name] for name in EXTRAS} == EXTRAS
+
+
+def test_a_missing_launcher_names_its_package():
+    with pytest.raises(ConfigError, match="pip install 'hydra-joblib-launcher"), explained():
+        raise MissingConfigException("", "hydra/launcher/joblib", ["basic"])
