@@ -32,13 +32,13 @@ class AuthorText:
     notes: list[str]
 
 
-def _fresh(author: str, bins_vary: bool = True) -> str:
-    return render("text.md.j2", str, title=_TITLE, author=author or _NO_AUTHOR, bins_vary=bins_vary)
+def _fresh(author: str, on_bins: bool = True) -> str:
+    return render("text.md.j2", str, title=_TITLE, author=author or _NO_AUTHOR, on_bins=on_bins)
 
 
-def create_text(folder: Path, author: str, *, bins_vary: bool = True) -> None:
+def create_text(folder: Path, author: str, *, on_bins: bool = True) -> None:
     if not any((folder / name).exists() for name in (MARKDOWN_FILE, PLAIN_FILE)):
-        (folder / MARKDOWN_FILE).write_text(_fresh(author, bins_vary), "utf-8")
+        (folder / MARKDOWN_FILE).write_text(_fresh(author, on_bins), "utf-8")
 
 
 def read_text(folder: Path, author: str) -> AuthorText:

@@ -35,7 +35,8 @@ def make_report(plan: Plan, folder: Path, author: str, say: Callable[[str], None
     if runs.left_out:
         say(summary.lines(("Left out", reason) for reason in runs.left_out))
     folder.mkdir(parents=True, exist_ok=True)
-    create_text(folder, author, bins_vary=any(len(each.by_bins) > 1 for each in plan.series))
+    bins_vary = any(len(each.by_bins) > 1 for each in plan.series)
+    create_text(folder, author, on_bins=bins_vary or bool(plan.course))
     findings = runs.findings()
     say(summary.lines([("Runs", f"{runs.made} made, {runs.reused} reused")]))
     shown = [tables.choices(findings, heading=str), tables.scores(findings)] if findings.classifies else []
