@@ -32,7 +32,9 @@ def default_name(settings: Settings) -> str:
         settings.source,
     ):
         told |= _unusual(options, {each.name: each.default for each in dataclasses.fields(options)})
-    told |= _unusual(recipe.svm, usual_svm.settings())
+    # A representation brings its own grid for each kind of classifier, which is then the usual one.
+    of_its_kind = Recipe(recipe.representation, type(recipe.svm)()).svm
+    told |= _unusual(recipe.svm, of_its_kind.settings())
     words = [recipe.representation.name]
     if settings.search:
         words.append("search" if settings.search.sampler == "tpe" else f"{settings.search.sampler} search")

@@ -25,7 +25,8 @@ def study_files(study: Study, split: str, score: str) -> Files:
     # The chosen trial's own grid is a single cell along each axis that was searched.
     classifier = study.recipe.svm
     searched = [key for key in map(classifier.key, classifier.tuned) if key in study.dimensions]
-    if keys := [key for key in searched if all(trial.params[key] != "auto" for trial in sound)]:
+    keys = [key for key in searched if all(trial.params[key] != "auto" for trial in sound)]
+    if keys and len(study.bench.activities) > 1:  # with one, the classifier's settings have no effect
         files["grid.png"] = search_plots.trials_png(sound, study.best[split], keys, title, measure)
     return files
 

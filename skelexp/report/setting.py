@@ -6,7 +6,7 @@ from skelexp.report.document import Cite, Code, Section, Text
 from skelexp.report.findings import Findings
 from skelexp.report.words import layout_words, listed, symbol
 from skelexp.skeleton import Dataset, Indices, natural_order
-from skelexp.wording import counted
+from skelexp.wording import counted, score_title
 
 _LIBRARIES = {"skelexp": "skelexp", "python": "Python", "libsvm-official": "LIBSVM", "numpy": "NumPy"}
 
@@ -15,7 +15,7 @@ def _named(dataset: Dataset) -> Text:
     if dataset.synthetic and dataset.name == "demo":
         return Text("The demonstration set")
     if not dataset.credit:
-        return Text(f"The data set “{dataset.name.removeprefix('csv-')}”")
+        return Text(f"The data set “{dataset.name.removeprefix('csv-').removeprefix('files-')}”")
     source = Cite(f"{dataset.credit.rstrip('.')}.")
     title = dataset.credit.partition(" (")[0] if " (" in dataset.credit else f"“{dataset.name}”"
     return Text("The course's subset of " if dataset.name == "course" else "The data set ", title, source)
@@ -63,7 +63,7 @@ def _split(findings: Findings) -> str:
         text = (
             f"There are {len(splits)} rounds: each of the {len(splits)} {unit} is the test set once, and the"
             " rest train. Every choice is made anew in each round. Test scores pool all rounds, and"
-            " validation accuracy is their mean."
+            " the validation score is their mean."
         )
     else:
         train, test = (_side(findings, clips) for clips in (splits[0].train, splits[0].test))
@@ -81,7 +81,8 @@ def _validation(findings: Findings) -> str:
         folds = f"{count} folds that each hold out whole training subjects"
     else:
         folds = f"up to {most} folds of the training clips, in which the same person may be on both sides"
-    text = f"Validation accuracy is measured on {folds}."
+    score = "accuracy" if findings.classifies else score_title(findings.entries[0].run.score)
+    text = f"Validation {score} is measured on {folds}."
     if searched := dict.fromkeys(symbol(name) for entry in findings.entries for name in entry.searched):
         text += (
             f" Its best point on the grid gives {listed(searched)}; a tie goes to the middle of the plateau."
@@ -94,7 +95,7 @@ def _validation(findings: Findings) -> str:
         )
     text += (
         " Whatever is learned from data, such as bin ranges and scaling, is learned inside each fold. Test"
-        " accuracy takes no part in any choice."
+        f" {score} takes no part in any choice."
     )
     if findings.nested:
         text += (

@@ -6,11 +6,14 @@ from pathlib import Path
 
 from PIL import Image
 
+from skelexp.video.settings import require_extra
+
 _TICK = Fraction(1, 90_000)
 
 
 def write_mp4(path: Path, frames: Iterable[tuple[float, Image.Image]], rate: float) -> None:
     """Each image is shown at its own time. Its sides must be even. A failure leaves ``path`` as it was."""
+    require_extra("av")
     import av
 
     draft = path.with_name(f".{path.name}.part")

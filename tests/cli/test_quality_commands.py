@@ -95,4 +95,5 @@ def test_a_report_on_one_activity_claims_no_recognition(squats):
         folder / "results/fusion/quality.csv"
     ).exists()
     assert "bins" not in (folder / "text.md").read_text().partition("-->")[2]
+    assert "References" not in (folder / "report.html").read_text()
     assert "only one activity" in squats.fail("report", "task=quality", "squats", "--bins", "2,3")

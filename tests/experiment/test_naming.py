@@ -21,6 +21,9 @@ FIXED = ["svm.C=8", "svm.gamma=0.1"]
         ("representation=hod protocol=loso", "hod bins=8 loso"),
         ("svm=linear svm.C=0.5 seed=3 representation.levels=2", "rad linear bins=8 levels=2 seed=3 C=0.5"),
         ("search=optuna representation=hjpd svm.C=8", "hjpd search C=8"),
+        ("search=optuna representation=fusion", "fusion search rbf"),
+        ("representation=fusion", "fusion bins=3"),
+        ("representation=hod svm=least_squares", "hod least_squares bins=8"),
     ],
 )
 def test_a_default_name_says_what_is_not_as_usual(project, words, name):
