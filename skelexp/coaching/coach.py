@@ -1,8 +1,8 @@
 """The judge of one activity's attempts."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -65,9 +65,12 @@ class Coach:
     """(steps, joints, axes): the most typical good attempt."""
     example_name: str
 
+    @cached_property
+    def _known(self) -> Attempts:
+        return Attempts(self.vectors.astype(np.float32), self.sways, self.ends)
+
     def judge(self, attempts: Attempts) -> Verdicts:
-        known = Attempts(self.vectors, self.sways, self.ends)
-        distances = self.weights[:, None, None] * attempts.scaled(self.factors).distances(known)
+        distances = self.weights[:, None, None] * attempts.scaled(self.factors).distances(self._known)
         departures = self.reference.departures(attempts.curves) if self.reference else None
         outputs = self.regression(
             _kernel(distances), _measures(self.reference, departures, len(attempts.sways))
@@ -82,29 +85,10 @@ class Coach:
         else:
             quality = _logistic(5 * (self.passing - _farness(distances[..., self.good], _FROM_GOOD)))
             if self.reference and departures is not None:  # one joint far out hardly moves a whole vector
-                worst = np.abs(departures.clarity).max(axis=(1, 2)) / self.reference.limit
+                worst = np.sqrt(departures.clarity.max(axis=(1, 2)).clip(0) / self.reference.limit)
                 quality *= _logistic(8 * (1.4 - worst))
         above = self.strange - _farness(distances, _FROM_TAUGHT)
         return Verdicts(quality, outputs[:, 1:] > self.cuts, 0.5 + 0.5 * above / np.hypot(above, 0.4))
-
-    def parts(self) -> dict[str, Any]:
-        """Arrays and plain values, for the model file."""
-        parts = {each.name: getattr(self, each.name) for each in fields(self)}
-        for name in ("reference", "regression"):
-            if inner := parts.pop(name):
-                parts |= {f"{name}.{each.name}": getattr(inner, each.name) for each in fields(inner)}
-        return {name: np.asarray(value, str if name == "phrases" else None) for name, value in parts.items()}
-
-    @classmethod
-    def from_parts(cls, parts: Mapping[str, Any]) -> "Coach":
-        values = {name: a.tolist() if a.dtype.kind == "U" or not a.ndim else a for name, a in parts.items()}
-
-        def inner(kind: Any, name: str) -> Any:
-            return kind(**{each.name: values.pop(f"{name}.{each.name}") for each in fields(kind)})
-
-        reference = inner(Reference, "reference") if "reference.usual" in values else None
-        regression = inner(Regression, "regression")
-        return cls(reference=reference, regression=regression, **values)
 
 
 def teach(
@@ -162,7 +146,7 @@ def _measures(reference: Reference | None, departures: Departures | None, count:
     """Each departure; the same where it is among the attempt's clearest; each joint's; and the clearest."""
     if reference is None or departures is None:
         return np.zeros((count, 1))
-    clarity, degrees = np.abs(departures.clarity), departures.degrees
+    clarity, degrees = departures.clarity, departures.degrees
     clearest = clarity.max(axis=(1, 2), keepdims=True)
     leading = degrees * (clarity >= 0.9 * clearest) * _logistic(8 * (clarity / reference.limit - 0.7))
     sizes = np.abs(leading)

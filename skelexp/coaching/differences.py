@@ -7,7 +7,8 @@ import numpy as np
 from skelexp.coaching.alignment import STEPS, at_steps, clock, in_steps
 from skelexp.coaching.angles import Angle, angles_of
 from skelexp.coaching.attempts import curves_of
-from skelexp.coaching.reference import SPANS, Reference
+from skelexp.coaching.evidence import SPANS
+from skelexp.coaching.reference import Reference
 from skelexp.skeleton import Array, Clip, Layout
 from skelexp.skeleton.losses import extents, marked
 from skelexp.skeleton.view import mean_of_known, up_axis
@@ -21,15 +22,16 @@ _WHEN = (
     "throughout",
 )
 _MOST = 3
-_LEAST_DEGREES = 5
-_BESIDE_THE_LARGEST = 0.7  # a smaller departure is mostly the largest one's echo in a neighbouring joint
+_BESIDE_THE_CLEAREST = 0.6  # a fainter departure is mostly the clearest one's echo in a neighbouring joint
 
 
 @dataclass(frozen=True)
 class Difference:
     angle: Angle
     degrees: float
-    """The mean over its frames, less that of good attempts at the same moments."""
+    """The mean over its frames, less that of what it is compared with."""
+    than: str
+    """What that is: good attempts at the same moments, or else those shifted to this person's style."""
     when: str
     first_frame: int
     last_frame: int
@@ -39,7 +41,7 @@ class Difference:
     def __str__(self) -> str:
         size = f"{abs(self.degrees):.0f}° {'more' if self.degrees > 0 else 'less'} {self.angle.verb}"
         camera = ", as seen by the camera" if self.flat else ""
-        return f"{self.angle.name}: {size} than usual, {self.when}{camera}"
+        return f"{self.angle.name}: {size} than {self.than}, {self.when}{camera}"
 
 
 @dataclass(frozen=True)
@@ -59,26 +61,24 @@ class Comparison:
 def compared(clip: Clip, layout: Layout, reference: Reference) -> Comparison:
     """For a clip in the model's axes, not yet cleaned."""
     angles, curves = angles_of(layout), curves_of([clip], layout)
-    ((usual,), (steps,), (columns,)), (departures,) = (
-        reference.expected(curves),
-        reference.departures(curves).clarity,
-    )
-    (spread,) = at_steps(reference.spread[:, columns][None], steps[None])
-    gaps, sizes = curves[0] - usual, np.abs(departures)
+    (usual,), (steps,), (columns,) = reference.usual.expected(curves)
+    (spread,) = at_steps(reference.usual.spread[:, columns][None], steps[None])
+    (clarity,), (turns,), (plain,) = reference.departures(curves)
     places, lowest, found = clock(clip) * STEPS, _lowest_step(clip, layout), []
-    for column in np.argsort(-sizes.max(axis=0)):
-        span = sizes[:, column].argmax()
-        start, end = SPANS[span]
-        degrees = float(mean_of_known(gaps[start:end, [column]])[0])
-        stands_out = sizes[span, column] > max(reference.limit, _BESIDE_THE_LARGEST * sizes.max())
-        if not stands_out or degrees * np.sign(departures[span, column]) < _LEAST_DEGREES:
-            continue
-        when = _WHEN[span]
+    for column in np.argsort(-clarity.max(axis=0)):
+        span = clarity[:, column].argmax()
+        if clarity[span, column] <= max(reference.limit, _BESIDE_THE_CLEAREST * clarity.max()):
+            break
+        (start, end), when, turn = SPANS[span], _WHEN[span], turns[span, column]
+        degrees, than = plain[span, column], "usual"
+        if degrees / turn < 0.5:  # this person's own style hides it
+            degrees, than = turn, "the rest of the attempt suggests"
         if lowest is not None and start <= lowest < end < start + STEPS:
             when = f"at the lowest point, {when}"
         rows = np.searchsorted(places, [start, end], "left").clip(0, len(places) - 1)
         first, last = clip.frame_numbers[rows].tolist()
-        found.append(Difference(angles[column], degrees, when, first, last, clip.joints.shape[2] == 2))
+        flat = clip.joints.shape[2] == 2
+        found.append(Difference(angles[column], float(degrees), than, when, first, last, flat))
     return Comparison(angles, curves[0], usual, spread, steps, found[:_MOST])
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -43,24 +43,44 @@ class Judgement:
 
 
 def judged(model: "Model", clip: Clip, label: int | None = None) -> Judgement:
-    """For a clip in the model's axes, not yet cleaned. A timeline gives the ``label`` that it found."""
-    cleaned = model.cleaned([clip])
+    return judged_all(model, [clip], label)[0]
+
+
+def judged_all(model: "Model", clips: Sequence[Clip], label: int | None = None) -> list[Judgement]:
+    """For clips in the model's axes, not yet cleaned. A timeline gives the ``label`` that it found."""
+    return _judged(model, clips, model.cleaned(clips), label)
+
+
+def _judged(
+    model: "Model", clips: Sequence[Clip], cleaned: Sequence[Clip], label: int | None
+) -> list[Judgement]:
+    if not clips:
+        return []
     vectors = model.vectors(cleaned)
     prediction, familiarities = model.recognise(cleaned, vectors)
-    familiarity = float(familiarities[0]) if label is None else 1.0
-    label, confidence = int(prediction.labels[0]) if label is None else label, float(prediction.confidence[0])
-    if not (coach := model.coaches.get(label)):
-        return Judgement(label, confidence, familiarity)
-    verdicts = coach.judge(
-        Attempts(model.scaler(vectors), sways_of(cleaned), curves_of([clip], model.layout))
-    )
-    advice = [coach.phrases[column] for column in np.flatnonzero(verdicts.advice[0])]
-    # The coach knows what poor attempts are like, so with one activity it alone decides.
-    if len(model.classes) > 1 or not familiarity:
-        familiarity = min(familiarity, float(verdicts.familiarity[0]))
-    else:
-        familiarity = float(verdicts.familiarity[0])
-    return Judgement(label, confidence, familiarity, float(verdicts.quality[0]), advice)
+    labels = prediction.labels
+    if label is not None:
+        labels, familiarities = np.full(len(clips), label), np.ones(len(clips))
+    columns = labels.tolist(), prediction.confidence.tolist(), familiarities.tolist()
+    judgements = [Judgement(*each) for each in zip(*columns, strict=True)]
+    for activity, coach in model.coaches.items():
+        if not len(rows := np.flatnonzero(labels == activity)):
+            continue
+        sways, curves = (
+            sways_of([cleaned[r] for r in rows]),
+            curves_of([clips[r] for r in rows], model.layout),
+        )
+        verdicts = coach.judge(Attempts(model.scaler(vectors[rows]), sways, curves))
+        # The coach knows what poor attempts are like, so with one activity it alone decides.
+        recognised = familiarities[rows] if len(model.classes) > 1 else familiarities[rows] > 0
+        for own, row in enumerate(rows):
+            judgements[row] = replace(
+                judgements[row],
+                familiarity=float(min(recognised[own], verdicts.familiarity[own])),
+                quality=float(verdicts.quality[own]),
+                advice=[coach.phrases[column] for column in np.flatnonzero(verdicts.advice[own])],
+            )
+    return judgements
 
 
 def judged_near(model: "Model", recording: Clip, rows: slice, label: int | None = None) -> Judgement:
@@ -70,10 +90,14 @@ def judged_near(model: "Model", recording: Clip, rows: slice, label: int | None 
     tried = {(start, end): judged(model, recording.frames(rows), label)}
 
     def best_of(cuts: list[tuple[int, int]]) -> tuple[int, int]:
+        clips, cleaned = {}, []
         for first, last in cuts:
             if (first, last) not in tried and 0 <= first < last <= len(recording.joints):
+                clip = recording.frames(slice(first, last))
                 with suppress(DataError):  # this cut may show no body
-                    tried[first, last] = judged(model, recording.frames(slice(first, last)), label)
+                    cleaned += model.cleaned([clip])
+                    clips[first, last] = clip
+        tried.update(zip(clips, _judged(model, list(clips.values()), cleaned, label), strict=True))
         return max(tried, key=lambda cut: tried[cut].familiarity)
 
     start, _ = best_of([(start + shift, end) for shift in shifts])

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from skelexp.classifiers.base import Classifier
 from skelexp.classifiers.members import default_classifier
 from skelexp.coaching.explanation import explain
-from skelexp.coaching.judging import judged
+from skelexp.coaching.judging import judged_all
 from skelexp.errors import ConfigError
 from skelexp.model.confidence import log_probabilities
 from skelexp.model.familiarity import THRESHOLD
@@ -77,12 +77,12 @@ class Recognizer(Options):
 
     def familiarity(self, X: Sequence[ArrayLike]) -> Array:
         """From 0 to 1, how much each clip resembles a taught activity. ``skelexp predict`` asks for 0.5."""
-        return np.array([judged(self._model(), clip).familiarity for clip in self._suited(X)])
+        return np.array([each.familiarity for each in judged_all(self._model(), self._suited(X))])
 
     def judge(self, X: Sequence[ArrayLike], threshold: float = THRESHOLD) -> list[dict[str, Any]]:
         """For each clip, a row as ``skelexp predict`` gives it, with a quality model's verdict and advice."""
         model = self._model()
-        return [judged(model, clip).row(model, threshold) for clip in self._suited(X)]
+        return [each.row(model, threshold) for each in judged_all(model, self._suited(X))]
 
     def explain(self, X: Sequence[ArrayLike], threshold: float = THRESHOLD) -> list[dict[str, Any]]:
         """For each clip, a row as ``skelexp explain --format json`` gives it."""

@@ -15,7 +15,7 @@ from skelexp import __version__
 from skelexp.classifiers.machine import Solutions
 from skelexp.classifiers.members import build_classifier
 from skelexp.classifiers.scaling import Scaler
-from skelexp.coaching.coach import Coach
+from skelexp.coaching.storage import coach_arrays, coach_from
 from skelexp.code_digest import changed_modules, is_builtin, script_of
 from skelexp.errors import ModelError
 from skelexp.model.confidence import untested_sharpness
@@ -84,7 +84,7 @@ def model_bytes(model: Model) -> bytes:
     if model.neighbours:
         arrays |= {f"neighbours.{name}": array for name, array in vars(model.neighbours).items()}
     for label, coach in model.coaches.items():
-        arrays |= {f"coach.{label}.{name}": array for name, array in coach.parts().items()}
+        arrays |= {f"coach.{label}.{name}": array for name, array in coach_arrays(coach).items()}
     buffer = io.BytesIO()
     np.savez(buffer, allow_pickle=False, **arrays)
     return buffer.getvalue()
@@ -155,7 +155,7 @@ def _assemble(header: dict[str, Any], arrays: dict[str, Any]) -> Model:
         detector=Detector.from_arrays(detector) if (detector := _under("detector.", arrays)) else None,
         neighbours=Neighbours(**named) if (named := _under("neighbours.", arrays)) else None,
         coaches={
-            label: Coach.from_parts(parts)
+            label: coach_from(parts)
             for label, _ in header["class_names"]
             if (parts := _under(f"coach.{label}.", arrays))
         },

@@ -7,7 +7,7 @@ from mlflow.exceptions import MlflowException
 from mlflow.models import set_model
 from mlflow.pyfunc import PythonModel, PythonModelContext
 
-from skelexp.coaching.judging import judged
+from skelexp.coaching.judging import judged_all
 from skelexp.errors import SkelexpError
 from skelexp.model.familiarity import THRESHOLD
 from skelexp.model.file import load_model
@@ -27,7 +27,7 @@ class Served(PythonModel):
         try:
             if model.coaches:
                 attempts = model.checked(as_clips(clips, model.layout, model.axes)[0])
-                return [judged(model, clip).row(model, THRESHOLD) for clip in attempts]
+                return [each.row(model, THRESHOLD) for each in judged_all(model, attempts)]
             prediction = model.predict(as_clips(clips, model.layout, model.axes)[0])
         except SkelexpError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None
