@@ -30,7 +30,7 @@ def fewest_subjects(comparisons: int, level: float) -> int:
 
 
 def holm(p_values: Sequence[float]) -> Array:
-    """P-values adjusted for there being several."""
-    from statsmodels.stats.multitest import multipletests
-
-    return multipletests(p_values, method="holm")[1] if len(p_values) > 1 else np.array(p_values)
+    """P-values adjusted for there being several: the smallest of n counts n times, the next n - 1 times."""
+    order = np.argsort(p_values)
+    multiplied = np.take(p_values, order) * np.arange(len(order), 0, -1)
+    return np.maximum.accumulate(multiplied).clip(max=1)[np.argsort(order)]

@@ -4,6 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import stats
 from sklearn import metrics
+from statsmodels.stats.multitest import multipletests
 
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.significance import fewest_subjects, holm, paired_p_value
@@ -37,5 +38,12 @@ def test_the_fewest_subjects_are_those_with_which_a_clear_gap_just_passes(compar
     assert best[0] >= 0.05 > best[1]
 
 
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from([0.001, 0.02, 0.03, 0.4, 1.0]), min_size=1, max_size=8))
+def test_holm_equals_statsmodels(p_values):
+    assert holm(p_values) == pytest.approx(multipletests(p_values, method="holm")[1])
+
+
 def test_holm_by_hand():
+    assert holm([]).size == 0
     assert holm([0.04, 0.01, 0.03]).tolist() == pytest.approx([0.06, 0.03, 0.06])
