@@ -21,6 +21,9 @@ _KIN = 1.0
 _KIN_AMID_OTHERS = 1.3
 _USUAL_UNLIKENESS = {2: 0.45, 3: 0.6, 4: 0.75}  # by their number: few must be close, or they may be chance
 
+Bounds = tuple[tuple[int, int], ...]
+"""The first and last row of each excursion."""
+
 
 @dataclass(frozen=True)
 class Series:
@@ -37,14 +40,19 @@ def best_series(poses: Array) -> Series | None:
     rows = _path(poses)
     path = poses[rows]
     along = np.append(0, np.linalg.norm(np.diff(path, axis=0), axis=1).cumsum())
-    tried = []
-    for rest in path[np.unique(np.linspace(0, len(path) - 1, _RESTS).astype(int))]:
-        away = np.linalg.norm(path - rest, axis=1)
-        low, high = np.percentile(away, [3, 85])
+    rests = path[np.unique(np.linspace(0, len(path) - 1, _RESTS).astype(int))]
+    distances = np.linalg.norm(path - rests[:, None], axis=2)
+    cuts: dict[Bounds, Array] = {}  # many rests and levels cut the path alike
+    for rest, away, low, high in zip(
+        rests, distances, *np.percentile(distances, [3, 85], axis=1), strict=True
+    ):
         for near, far in _LEVELS:
-            bounds = _excursions(away, low + near * (high - low), low + far * (high - low))
-            if len(bounds) > 1 and (series := _alike(path, along, np.array(bounds))):
-                tried.append((series, rest))
+            cuts.setdefault(_excursions(away, low + near * (high - low), low + far * (high - low)), rest)
+    tried = [
+        (series, rest)
+        for bounds, rest in cuts.items()
+        if len(bounds) > 1 and (series := _alike(path, along, np.array(bounds)))
+    ]
     if not tried:
         return None
     best, rest = max(tried, key=lambda each: each[0].worth)
@@ -64,23 +72,21 @@ def _path(poses: Array) -> Indices:
     return np.array(rows)
 
 
-def _excursions(away: Array, near: float, far: float) -> list[tuple[int, int]]:
+def _excursions(away: Array, near: float, far: float) -> Bounds:
     """Each trip of the distance from ``near`` to ``far`` and back, from valley to valley."""
     clear = np.flatnonzero((away < near) | (away > far))
-    if not len(clear):
-        return []
-    changes = np.flatnonzero(np.diff(away[clear] > far)) + 1
-    firsts, lasts = clear[np.append(0, changes)], clear[np.append(changes - 1, -1)]
+    is_far = away[clear] > far
+    crossings = np.flatnonzero(is_far[1:] != is_far[:-1])
+    if len(crossings) and is_far[0]:
+        crossings = crossings[1:]  # a trip begins near the rest
     bounds = []
-    for visit in range(1, len(firsts) - 1):
-        if away[firsts[visit]] > far:
-            start, end = lasts[visit - 1], firsts[visit + 1]
-            while start > 0 and away[start - 1] < away[start]:
-                start -= 1
-            while end + 1 < len(away) and away[end + 1] < away[end]:
-                end += 1
-            bounds.append((start, end))
-    return bounds
+    for start, end in zip(clear[crossings[::2]].tolist(), clear[crossings[1::2] + 1].tolist(), strict=False):
+        while start > 0 and away[start - 1] < away[start]:
+            start -= 1
+        while end + 1 < len(away) and away[end + 1] < away[end]:
+            end += 1
+        bounds.append((start, end))
+    return tuple(bounds)
 
 
 def _alike(path: Array, along: Array, bounds: Indices) -> Series | None:

@@ -28,8 +28,9 @@ class Tally:
     def of(cls, truth: Sequence[Stretch], found: Sequence[Stretch], frames: int) -> "Tally":
         true, said = by_frame(truth, frames), by_frame(found, frames)
         counts = true > 0, (true > 0) & (true == said), true == 0, (true == 0) & (said > 0)
-        annotated, right, between, false = (int(each.sum()) for each in counts)
-        matches = tuple(int(matched(truth, found, overlap).sum()) for overlap in OVERLAPS)
+        annotated, right, between, false = (int(np.count_nonzero(each)) for each in counts)
+        shares = _matched_shares(truth, found)
+        matches = tuple(sum(share >= overlap / 100 for share in shares) for overlap in OVERLAPS)
         return cls(len(truth), len(found), annotated, right, between, false, matches)
 
     def __add__(self, other: "Tally") -> "Tally":
@@ -59,16 +60,15 @@ def by_frame(stretches: Sequence[Stretch], frames: int) -> Indices:
     return labels
 
 
-def matched(truth: Sequence[Stretch], found: Sequence[Stretch], overlap: int) -> Indices:
-    """1 for each annotated stretch that has a found one of its own, with its label and so much overlap."""
-    hits = np.zeros(len(truth), np.intp)
+def _matched_shares(truth: Sequence[Stretch], found: Sequence[Stretch]) -> list[float]:
+    """The overlap of each annotated stretch that has a found one of its own, with its label. Best first."""
     if not truth or not found:
-        return hits
+        return []
     true, said = (np.array([(s.start, s.end, s.label) for s in each]) for each in (truth, found))
     shares = overlaps(true[:, :2], said[:, :2]) * (true[:, 2, None] == said[:, 2])
-    pairs, taken = np.argwhere(shares >= overlap / 100), set()
+    pairs, matched, taken = np.argwhere(shares > 0), {}, set()
     for row, column in pairs[np.argsort(-shares[tuple(pairs.T)], kind="stable")].tolist():
-        if not hits[row] and column not in taken:
-            hits[row] = 1
+        if row not in matched and column not in taken:
+            matched[row] = float(shares[row, column])
             taken.add(column)
-    return hits
+    return list(matched.values())

@@ -44,8 +44,8 @@ def in_rows(stretches: Iterable[Stretch], part: Part) -> list[Stretch]:
 def overlaps(some: Array | Indices, others: Array | Indices) -> Array:
     """For rows of a start and an end: (some, others), what two share as a part of what they cover."""
     shared = np.minimum(some[:, 1, None], others[:, 1]) - np.maximum(some[:, 0, None], others[:, 0])
-    shared = shared.clip(min=0)
-    return shared / (np.diff(some) + np.diff(others).T - shared)
+    shared = np.maximum(shared, 0)
+    return shared / ((some[:, 1:] - some[:, :1]) + (others[:, 1] - others[:, 0]) - shared)
 
 
 def place_of(stretch: Stretch, recording: Clip) -> dict[str, Any]:
