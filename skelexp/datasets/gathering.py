@@ -109,7 +109,7 @@ class Folder:
         formats, found, failed = self.inputs.formats, {}, {}
         prepare(formats)
         for path, kind in track(formats.items(), "Reading"):
-            found[path], faults = read_input(path, kind, chosen, alone=len(formats) == 1)
+            found[path], faults = read_input(path, kind, chosen)
             if faults:
                 failed[path] = faults
         sound = [path for path, recordings in found.items() if recordings] or list(formats)
@@ -118,14 +118,12 @@ class Folder:
         return {path: recordings for path, recordings in found.items() if recordings}
 
 
-def read_input(
-    path: Path, kind: Format | None, chosen: Chosen, *, alone: bool = True
-) -> tuple[Sequence[Recording], Sequence[str]]:
+def read_input(path: Path, kind: Format | None, chosen: Chosen) -> tuple[Sequence[Recording], Sequence[str]]:
     """A file's sound recordings, and all its problems."""
     try:
         kind = kind or require_format(path)
         if kind.read is tables.read:
-            return tables.read(path, chosen, alone=alone), []
+            return tables.read(path, chosen), []
         return kind.read(path), []
     except PartlyReadError as error:
         return error.recordings, error.problems

@@ -12,6 +12,7 @@ from skelexp.datasets.labelling import labelled_dataset
 from skelexp.datasets.source import with_layout
 from skelexp.errors import ConfigError, DataError
 from skelexp.formats import public
+from skelexp.formats.base import Format
 from skelexp.formats.registry import format_of, read_recordings
 from skelexp.skeleton import Clip, Dataset, Layout, Recording
 
@@ -55,9 +56,9 @@ def catalog_of(path: Path) -> Catalog | None:
     return _CATALOGS.get(found.name) if found else None
 
 
-def published_label(path: Path, recording: Recording) -> str | None:
+def published_label(path: Path, kind: Format, recording: Recording) -> str | None:
     """The activity's name, where a public set's file or its name gives one."""
-    if not (catalog := catalog_of(path)):
+    if not (catalog := _CATALOGS.get(kind.name)):
         return None
     return catalog.activities.get(_identified(recording.person(0), recording, path, catalog).label)
 

@@ -14,7 +14,7 @@ from skelexp.errors import ConfigError, DataError
 from skelexp.experiment.finding import find_recordings
 from skelexp.experiment.suiting import Say, clips_for
 from skelexp.experiment.truth import listed_labels, true_label
-from skelexp.formats.registry import read_recordings
+from skelexp.formats.registry import require_format
 from skelexp.formats.table.recordings import picture_size
 from skelexp.model.suiting import Turn, suited, suited_recording
 from skelexp.model.trained import Model
@@ -110,7 +110,8 @@ class Labeller:
         try:
             if path.is_fifo():
                 raise DataError(f"{path} is a pipe. Save it as a file, or give - to read it as a stream")
-            recordings = read_recordings(path)
+            kind = require_format(path)
+            recordings = kind.read(path)
         except DataError as error:
             self.complain(error)
             return []
@@ -135,7 +136,7 @@ class Labeller:
                     self.complain(DataError(f"{place}: {error}"))
                 complaints.add(str(error))
                 continue
-            truth = true_label(self.model, path, recording, self._listed.get(path))
+            truth = true_label(self.model, path, kind, recording, self._listed.get(path))
             if len(clips) == 1:
                 found.append(Performance(path, clips[0], place, truth=truth))
                 continue

@@ -8,6 +8,7 @@ from skelexp.datasets.gathering import Folder
 from skelexp.datasets.recording import published_label
 from skelexp.datasets.roles.manifest import read_manifest
 from skelexp.errors import DataError
+from skelexp.formats.base import Format
 from skelexp.formats.table.columns import Chosen
 from skelexp.model.trained import Model
 from skelexp.skeleton import Recording
@@ -24,11 +25,13 @@ def listed_labels(folder: Folder) -> dict[Path, str]:
     return labels
 
 
-def true_label(model: Model, path: Path, recording: Recording, listed: str | None = None) -> str | None:
+def true_label(
+    model: Model, path: Path, kind: Format, recording: Recording, listed: str | None
+) -> str | None:
     """In the model's spelling if it was taught that activity. None where nothing says."""
     taught = {_words(name): name for name in model.class_names.values()}
     facts = recording.facts
-    stated = listed or facts.get("label_name") or published_label(path, recording) or facts.get("label")
+    stated = listed or facts.get("label_name") or published_label(path, kind, recording) or facts.get("label")
     if stated:
         return taught.get(_words(stated), stated)
     # A number in a path may as well be a take or a subject.

@@ -27,7 +27,7 @@ class Format:
     copies: Callable[[Path], Iterable[Path]] = lambda path: ()
     """Files or folders that hold this file's recording again, to pass over when a folder is searched."""
     prepare: Callable[[Sequence[Path]], None] | None = None
-    """For a slow format: called once with all its files before they are read, to work on several at once."""
+    """Called once with all its files before they are read, so that a slow format can work on several."""
 
 
 class PartlyReadError(DataError):

@@ -8,7 +8,7 @@ from skelexp.formats.table.columns import USUAL, Chosen
 from skelexp.formats.table.header import has_header
 from skelexp.formats.table.parquet import read_parquet
 from skelexp.formats.table.recordings import TableRecordings
-from skelexp.formats.table.text import read_table
+from skelexp.formats.table.text import expect_tables, read_table
 from skelexp.formats.table.workbook import read_workbook
 from skelexp.skeleton import Recording
 
@@ -21,15 +21,14 @@ def is_workbook(path: Path, start: bytes) -> bool:
     return start.startswith(b"PK\3\4") and b"xl/" in start and b".npy" not in start[:300]
 
 
-def read(path: Path, chosen: Chosen = USUAL, *, alone: bool = True) -> list[Recording]:
-    """``alone`` says that no other table follows, so that a small one is not worth importing Arrow for."""
+def read(path: Path, chosen: Chosen = USUAL) -> list[Recording]:
     start = first_bytes(path, 2**14)
     if is_parquet(path, start):
         tables = [read_parquet(path, chosen)]
     elif is_workbook(path, start):
         tables = read_workbook(path, chosen)
     else:
-        tables = [read_table(path, chosen, alone=alone)]
+        tables = [read_table(path, chosen)]
     problems = [problem for table in tables for problem in table.problems]
     recordings = [each for table in tables for each in TableRecordings(table, chosen).recordings(problems)]
     if problems:
@@ -43,6 +42,7 @@ TEXT = Format(
     fits=lambda _, start: has_header(start),
     read=read,
     general=True,
+    prepare=expect_tables,
 )
 FORMATS = [
     Format(name="a Parquet table", suffixes=[".parquet", ".pq"], fits=is_parquet, read=read, general=True),

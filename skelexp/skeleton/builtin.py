@@ -50,6 +50,12 @@ def layout_named(names: Sequence[str], bones: Sequence[Sequence[str]] = ()) -> L
 
     Joints that it does not know come last. If it knows too few, there is no anatomy but the given ``bones``.
     """
+    return _layout_named(tuple(names), tuple(map(tuple, bones)))
+
+
+@functools.lru_cache(16)  # each clip of a table, and each file of a folder, asks again
+def _layout_named(names: Sequence[str], links: Sequence[Sequence[str]]) -> Layout:
+    bones = [list(link) for link in links]
     if (plain := _plain(names)).name in _FIRST_ASKED:
         return plain
     standard = dict(zip(names, _standard(names), strict=True))

@@ -13,7 +13,9 @@ from skelexp.datasets.recording import read_recording
 from skelexp.datasets.roles.manifest import read_manifest
 from skelexp.datasets.utkinect import read_labels
 from skelexp.errors import DataError
-from skelexp.formats.table.text import read_table
+from skelexp.formats.files import open_text
+from skelexp.formats.table.columns import USUAL
+from skelexp.formats.table.text import parse_table
 from skelexp.skeleton.builtin import builtin_layout
 
 TEXTS = {
@@ -142,9 +144,10 @@ def test_damaged_labels_are_read_or_refused_by_name(tmp_path_factory, edits):
 def test_both_table_parsers_read_the_same(make, tmp_path_factory, kind, edits):
     path = damaged(TEXTS[kind](make), edits, tmp_path_factory.getbasetemp())
 
-    def outcome(alone):
+    def outcome(bulk):
         try:
-            table = read_table(path, alone=alone)
+            with open_text(path) as file:
+                table = parse_table(path, path.stem, file, USUAL, bulk=bulk)
         except DataError as error:
             return str(error)
         texts = {role: [column.values[code] for code in column.codes] for role, column in table.texts.items()}

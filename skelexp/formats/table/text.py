@@ -6,7 +6,7 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from itertools import chain, count
+from itertools import accumulate, chain, count
 from pathlib import Path
 from typing import TextIO
 
@@ -22,6 +22,7 @@ from skelexp.formats.table.header import EXPECTED, Header
 from skelexp.skeleton import Array
 
 _BLOCK_BYTES = 2**21
+_WORTH_ARROW = 2**20  # bytes
 _MOST_PROBLEMS = 100
 
 
@@ -40,11 +41,16 @@ def find_header(origin: str | Path, file: TextIO, chosen: Chosen = USUAL) -> tup
     return None, 1
 
 
-def read_table(path: Path, chosen: Chosen = USUAL, *, alone: bool = False) -> Table:
-    """``alone`` says that no other table follows, so that a small one is not worth importing Arrow for."""
+def expect_tables(paths: Sequence[Path]) -> None:
+    """Arrow's parser is used once it is imported, which only pays for much text."""
+    if any(size > _WORTH_ARROW for size in accumulate(path.stat().st_size for path in paths)):
+        import pyarrow.csv  # noqa: F401
+
+
+def read_table(path: Path, chosen: Chosen = USUAL) -> Table:
     with open_text(path, MAX_TABLE_MB) as file:
-        bulk = not alone or "pyarrow.csv" in sys.modules or path.stat().st_size > _BLOCK_BYTES / 4
-        return parse_table(path, stem_of(path), file, chosen, bulk=bulk)
+        expect_tables([path])
+        return parse_table(path, stem_of(path), file, chosen, bulk="pyarrow.csv" in sys.modules)
 
 
 def parse_table(origin: str | Path, name: str, file: TextIO, chosen: Chosen, *, bulk: bool = True) -> Table:
