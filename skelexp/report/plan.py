@@ -48,8 +48,9 @@ class Plan:
 
 def plan_report(words: Sequence[str], config_dir: str | None, course: str | None) -> Plan:
     """``cust.ring=...`` is for one representation, ``representation.ring=...`` for all with a ring."""
+    words = for_hydra(words)
     with explained():
-        parsed = OverridesParser.create().parse_overrides(for_hydra(words))
+        parsed = OverridesParser.create().parse_overrides(list(words))
     overrides = [each for each in parsed if each.key_or_group != _GROUP]
     named = [str(name) for each in parsed if each.key_or_group == _GROUP for name in _values(each)]
     named = [name.lower() if name.lower() in _BUILTIN else name for name in named]

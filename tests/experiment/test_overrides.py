@@ -7,6 +7,7 @@ import pytest
 from skelexp.errors import ConfigError
 from skelexp.experiment.compose import compose
 from skelexp.experiment.overrides import for_hydra
+from skelexp.report.plan import plan_report
 
 
 def value_of(word):
@@ -77,3 +78,10 @@ def test_flags_stand_anywhere(project):
 def test_completion_offers_subcommands_and_settings(project, line, offered, withheld):
     words = set(project.run("-sc", "query=bash", env={"COMP_LINE": line}).split())
     assert offered <= words and not withheld & words
+
+
+@pytest.mark.parametrize("word", ["été (new)", "dataset.path=été (new)"])
+def test_a_report_takes_a_path_as_it_is_typed(project, word):
+    (project.folder / "été (new)").mkdir()
+    with project.inside():
+        assert plan_report([word], None, None).series[0].first.source.path == "été (new)"
