@@ -13,10 +13,13 @@ class SkelexpSweeper(Sweeper):
         """``Sweep`` reads ``params`` from the config."""
 
     def setup(self, *, hydra_context: HydraContext, task_function: TaskFunction, config: DictConfig) -> None:
-        self.config, self.hydra_context = config, hydra_context
+        from skelexp.experiment.sweep_loader import SweepLoader
+
+        loader = SweepLoader(hydra_context.config_loader.get_search_path())
+        self.config, self.hydra_context = config, HydraContext(loader, hydra_context.callbacks)
         self.application: Any = task_function
         self.launcher = Plugins.instance().instantiate_launcher(
-            hydra_context=hydra_context, task_function=task_function, config=config
+            hydra_context=self.hydra_context, task_function=task_function, config=config
         )
 
     def sweep(self, arguments: list[str]) -> Any:

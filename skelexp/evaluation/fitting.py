@@ -15,7 +15,7 @@ from skelexp.model.neighbours import Neighbours, sketch
 from skelexp.model.profile import Profile, held_out_distances, plain_cues
 from skelexp.model.recipe import Recipe
 from skelexp.model.trained import Model, Prediction
-from skelexp.skeleton import Array, Clip, Indices
+from skelexp.skeleton import Array, Cleaning, Clip, Indices
 from skelexp.skeleton.orientation import MOST_KNOWN, Orientation
 
 _ENOUGH_HELD_OUT = 30  # clips, for the confidence to rest on them alone
@@ -52,8 +52,17 @@ def fit(bench: Workbench, recipe: Recipe, train: Indices, most_folds: int) -> Mo
         familiarity=familiarity,
         neighbours=neighbours,
         frame_rate=frame_rate([dataset.clips[index] for index in evenly(train, _PROFILED)]),
-        orientation=Orientation.of(bench.cleaned(recipe.cleaning, evenly(train, MOST_KNOWN)), dataset.layout),
+        orientation=_orientation(bench, recipe.cleaning, evenly(train, MOST_KNOWN)),
         synthetic=dataset.synthetic,
+    )
+
+
+def _orientation(bench: Workbench, cleaning: Cleaning, clips: Indices) -> Orientation:
+    """The same for every job of a sweep."""
+    return bench.cache.get(
+        "orientation",
+        (repr(cleaning), clips.tobytes()),
+        lambda: Orientation.of(bench.cleaned(cleaning, clips), bench.dataset.layout),
     )
 
 

@@ -16,6 +16,7 @@ from skelexp.experiment.result import Result, Results
 from skelexp.experiment.session import Session
 from skelexp.experiment.settings import Settings
 from skelexp.experiment.sweep import Sweep
+from skelexp.experiment.sweep_loader import SweepLoader
 from skelexp.skeleton import Layout
 
 _PARTS = ("clips", "labels", "subjects", "test", "quality", "advice")
@@ -54,7 +55,8 @@ def run(
         config = load_config(words, folder, RunMode.MULTIRUN)
         if config.hydra.runtime.choices["hydra/launcher"] != "basic":
             raise ConfigError("skelexp.run works in this process; launchers are for the command line")
-        sweep = Sweep(list(config.hydra.overrides.task), config, config_loader(folder))
+        loader = SweepLoader(config_loader(folder).get_search_path())
+        sweep = Sweep(list(config.hydra.overrides.task), config, loader)
         session.expect(len(sweep.jobs))
         for job in sweep.jobs:
             settings = sweep.settings(job)
