@@ -4,16 +4,18 @@ import math
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from statistics import median
 
-from skelexp.coaching.judging import NO_VERDICT, judged, judged_near, verdict_on
+from skelexp.coaching.judging import NO_VERDICT, Judgement, judged_all, judged_near, verdict_on
 from skelexp.datasets.source import seconds_at
 from skelexp.display.labels import Row
 from skelexp.errors import ConfigError, DataError
 from skelexp.experiment.finding import find_recordings
 from skelexp.experiment.suiting import Say, clips_for
 from skelexp.experiment.truth import listed_labels, true_label
+from skelexp.formats.base import Format
 from skelexp.formats.registry import require_format
 from skelexp.formats.table.recordings import picture_size
 from skelexp.model.suiting import Turn, suited, suited_recording
@@ -28,6 +30,7 @@ from skelexp.timeline.segmenter import suited_timeline
 from skelexp.timeline.stretch import Stretch, place_of
 
 _TOGETHER = 32  # clips whose axes are judged at once: one may be ambiguous where several are not
+_BATCH = 96  # clips whose features are computed at once
 _UNCUT = (
     "A recording is far longer than the model's training clips, and gets one label. For what was done when,"
     " add --timeline; for each repetition, use skelexp count FILE --model MODEL."
@@ -51,6 +54,9 @@ class Performance:
         return {"file": str(self.path), "clip": self.clip.name, **track, **answer}
 
 
+InAxes = tuple[Performance, Clip]
+
+
 @dataclass
 class Labeller:
     """A fault in one file goes to ``complain``, and the others are still labelled."""
@@ -67,12 +73,14 @@ class Labeller:
     clip: str | None = None
     """The name of the only recording that is wanted."""
     _names: dict[str, None] = field(default_factory=dict, init=False)
+    _formats: dict[Path, Format] = field(default_factory=dict, init=False)
     _listed: dict[Path, str] = field(default_factory=dict, init=False)
 
     def find(self, paths: Iterable[Path]) -> list[Path]:
         found, folders = find_recordings(paths, self.say)
         for folder in folders:
             self._listed |= listed_labels(folder)
+            self._formats |= folder.inputs.formats
         return found
 
     def require_clip(self) -> None:
@@ -110,7 +118,7 @@ class Labeller:
         try:
             if path.is_fifo():
                 raise DataError(f"{path} is a pipe. Save it as a file, or give - to read it as a stream")
-            kind = require_format(path)
+            kind = self._formats.get(path) or require_format(path)
             recordings = kind.read(path)
         except DataError as error:
             self.complain(error)
@@ -146,7 +154,7 @@ class Labeller:
                 found.append(replace(each, truth=truth) if clip.track == actor else each)
         return found
 
-    def in_axes(self, performances: Sequence[Performance]) -> list[tuple[Performance, Clip]]:
+    def in_axes(self, performances: Sequence[Performance]) -> list[InAxes]:
         """Each with its clip in the model's axes."""
         clips, turns = suited(self.model, [each.clip for each in performances]) if performances else ([], [])
         for each, turn in zip(performances, turns, strict=True):
@@ -155,16 +163,23 @@ class Labeller:
 
     def _labelled(self, performances: Sequence[Performance], threshold: float) -> Iterator[Row]:
         model = self.model
-        for each, clip in self.in_axes(performances):
-            try:
-                judgement = judged(model, clip)
-            except DataError as error:
-                self.complain(DataError(f"{each.place}: {error}"))
-                continue
+        ready = self.in_axes(performances)
+        batches = (self._judged(ready[start : start + _BATCH]) for start in range(0, len(ready), _BATCH))
+        for (each, clip), judgement in chain.from_iterable(batches):
             if not each.truth and _seems_uncut(model, clip):
                 self.say(_UNCUT)
             truth = {"truth": each.truth} if each.truth and len(model.classes) > 1 else {}
             yield each.row(judgement.row(model, threshold) | truth)
+
+    def _judged(self, batch: Sequence[InAxes]) -> list[tuple[InAxes, Judgement]]:
+        """Several clips at once cost a fifth as much. If one has a fault, each is judged alone."""
+        try:
+            return list(zip(batch, judged_all(self.model, [clip for _, clip in batch]), strict=True))
+        except DataError as error:
+            if len(batch) > 1:
+                return [pair for one in batch for pair in self._judged([one])]
+            self.complain(DataError(f"{batch[0][0].place}: {error}"))
+            return []
 
     def _note(self, performance: Performance, turn: Turn) -> None:
         if turn is not None:

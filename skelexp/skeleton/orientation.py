@@ -106,10 +106,11 @@ class Orientation:
     def misfits(self, clip: Array) -> Array:
         """For a clip's ``postures``: after each of the ``turns``, its misfit to the nearest known clip."""
         candidates = turns(clip.shape[2])
-        shared = np.isfinite(clip[..., 0]).all(axis=0) & np.isfinite(self.known[:1, 0, :, 0]).any(axis=0)
+        shared = np.isfinite(clip[..., 0]).all(axis=0) & self._landmarks
         if shared.sum() < 5:
             return np.zeros(len(candidates))
-        own, known = _shape(clip[:, shared]), _shape(self.known[:, :, shared])
+        own = _shape(clip[:, shared])
+        known = self._known_shapes if shared[self._landmarks].all() else _shape(self.known[:, :, shared])
         products = (own.T @ known).reshape(len(known), -1)
         misfits = np.nan_to_num(1 - np.fmax.reduce(products @ candidates.reshape(len(candidates), -1).T))
         # Face down and face up look alike, so a turn that does not stand the body up needs more evidence.
@@ -144,6 +145,15 @@ class Orientation:
             lenient = (chosen > 0) | (2 * count > len(chosen))
             chosen[misfits[:, usual] < np.where(lenient, _FAR_BETTER * own + _NOISE, own)] = usual
         return [candidates[turn] if turn else None for turn in chosen]
+
+    @functools.cached_property
+    def _landmarks(self) -> Mask:
+        """Those that the known clips show."""
+        return np.isfinite(self.known[:1, 0, :, 0]).any(axis=0)
+
+    @functools.cached_property
+    def _known_shapes(self) -> Array:
+        return _shape(self.known[:, :, self._landmarks])
 
     @functools.cached_property
     def _level(self) -> Mask:

@@ -16,9 +16,8 @@ from skelexp.formats.base import Format
 from skelexp.formats.rows import is_number
 from skelexp.formats.tools import hdf5
 from skelexp.formats.tools.detections import recording_of
-from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.naming import by_owner, with_names
-from skelexp.formats.tools.sheets import MARK, Sheet, in_frame_order, signature
+from skelexp.formats.tools.sheets import MARK, Sheet, has_row, in_frame_order, signature
 from skelexp.skeleton import Array, Recording
 
 _FIRST_ROW = signature(rf'scorer{MARK}(?:([^,;\t|"]+)[",;\t| ]+\2\W|.*\s+"?(?:individuals|bodyparts))')
@@ -30,7 +29,7 @@ def fits(path: Path, start: bytes) -> bool:
     if hdf5.is_hdf5(start):
         return b"pandas_type" in start or b"PYTABLES_FORMAT_VERSION" in start
     # The row of scorers repeats one long name, and may be all that is seen.
-    return bool(_FIRST_ROW.search(first_text(start)))
+    return has_row(start, _FIRST_ROW)
 
 
 def read(path: Path) -> list[Recording]:

@@ -15,10 +15,10 @@ from skelexp.formats.base import Format
 from skelexp.formats.files import reading
 from skelexp.formats.frames import stack_frames
 from skelexp.formats.tools.detections import recording_of, seconds
-from skelexp.formats.tools.documents import collector_paused, expecting, first_text, json_start, load_json
+from skelexp.formats.tools.documents import collector_paused, expecting, json_start, load_json
 from skelexp.formats.tools.mediapipe import BODY_JOINTS, load_array
 from skelexp.formats.tools.naming import HAND_JOINTS, hand_names, with_names
-from skelexp.formats.tools.sheets import Sheet, header_with
+from skelexp.formats.tools.sheets import Sheet, has_row, header_with
 from skelexp.skeleton import Array, Recording
 from skelexp.skeleton.builtin import builtin_layout
 
@@ -35,7 +35,7 @@ _PASSED_OVER = re.compile(r"(\w+_)?(face|com)_.*|\d{4}")
 def fits(path: Path, start: bytes) -> bool:
     if _ARRAY.match(start):
         return bool(_ARRAY_NAME.search(path.name))
-    return '"data_by_frame"' in json_start(start) or bool(_HEADER.search(first_text(start)))
+    return '"data_by_frame"' in json_start(start) or has_row(start, _HEADER)
 
 
 def read(path: Path) -> list[Recording]:

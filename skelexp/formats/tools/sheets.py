@@ -12,6 +12,7 @@ import numpy as np
 from skelexp.errors import DataError
 from skelexp.formats.files import open_text, reading
 from skelexp.formats.rows import Rows, number
+from skelexp.formats.tools.documents import first_text
 from skelexp.skeleton import Indices
 
 MAX_SHEET_MB = 1000
@@ -27,6 +28,12 @@ def signature(pattern: str) -> re.Pattern[str]:
 def header_with(*columns: str) -> re.Pattern[str]:
     """The signature of a row that has these columns anywhere. A dot in a name stands for any character."""
     return signature("".join(f"(?=.*{column})" for column in columns) + rf'[^,;\t|"\n]*?{MARK}')
+
+
+def has_row(start: bytes, signature: re.Pattern[str]) -> bool:
+    """Near a file's ``start``. A search would try every character, for each format and each file."""
+    text = first_text(start)
+    return any(signature.match(text, line.start()) for line in re.finditer("[^\r\n]+", text))
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,8 @@ from skelexp.errors import DataError
 from skelexp.formats.base import Format
 from skelexp.formats.tools import hdf5
 from skelexp.formats.tools.detections import gather, recording_of
-from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.naming import with_names
-from skelexp.formats.tools.sheets import Sheet, header_with
+from skelexp.formats.tools.sheets import Sheet, has_row, header_with
 from skelexp.skeleton import Array, Recording
 
 _FIRST_ROW = header_with("frame.idx", "instance.score")
@@ -91,6 +90,6 @@ FORMAT = Format(
 CSV = Format(
     name="SLEAP's analysis file",
     suffixes=[".csv"],
-    fits=lambda path, start: bool(_FIRST_ROW.search(first_text(start))),
+    fits=lambda path, start: has_row(start, _FIRST_ROW),
     read=_read_csv,
 )

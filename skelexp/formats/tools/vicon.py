@@ -8,9 +8,8 @@ from pathlib import Path
 
 from skelexp.formats.base import Format
 from skelexp.formats.rows import is_number, number
-from skelexp.formats.tools.documents import first_text
 from skelexp.formats.tools.markers import from_markers
-from skelexp.formats.tools.sheets import MARK, Sheet, in_frame_order, signature
+from skelexp.formats.tools.sheets import MARK, Sheet, has_row, in_frame_order, signature
 from skelexp.skeleton import Recording
 
 _RATE = r'[\W]*?[\n\r][ "]*\d[\d.,]*[\W]*?[\n\r]'
@@ -48,6 +47,6 @@ def read(path: Path) -> list[Recording]:
 FORMAT = Format(
     name="Vicon's CSV",
     suffixes=[".csv", ".txt"],
-    fits=lambda path, start: bool(_ANY_SECTION.search(first_text(start))),
+    fits=lambda path, start: has_row(start, _ANY_SECTION),
     read=read,
 )
