@@ -12,10 +12,9 @@ from pathlib import Path
 import numpy as np
 from measure import DATA, SKELEXP, judge, process
 
-from skelexp.coaching.differences import compared
-from skelexp.coaching.explanation import explain
+from skelexp.coaching.explanation import beside_good_attempts, explain
 from skelexp.coaching.influence import frozen, margins
-from skelexp.coaching.judging import judged
+from skelexp.coaching.judging import judged, judged_all
 from skelexp.coaching.teaching import for_coaching
 from skelexp.datasets.user_files import UserFiles
 from skelexp.evaluation.fitting import fit
@@ -44,7 +43,7 @@ correct, splits = coaching.marks.grades == 1, Protocol(name="loso").splits(datas
 
 
 def show(what, values):
-    print(f"{what:44}", *(f"{value:.3f}" for value in values), flush=True)
+    print(f"{what:44}", *(f"{value:.3f}" for value in [*values, np.mean(values)]), flush=True)
     return 100 * np.mean(values)
 
 
@@ -52,33 +51,61 @@ def by_activity(tested, score):
     return [tested.where(tested.labels == label).scores()[score] for label in bench.activities]
 
 
+def trained(train):
+    model = fit(bench, select(bench, recipe, train, FOLDS).recipe, train, FOLDS)
+    return replace(model, coaches=coaching.coaches(recipe, train))
+
+
+def differences(model, clips):
+    """What ``explain`` words for each clip. One that gets no verdict has none."""
+    judgements = judged_all(model, clips)
+    found = (beside_good_attempts(model, c, j, THRESHOLD) for c, j in zip(clips, judgements, strict=True))
+    return [each.differences if each else [] for each in found]
+
+
+def named(model, clips, **how):
+    """For each clip, the share of three faults, one in each third, whose joint and third come first."""
+    right = []
+    for third, when in enumerate(("first third", "middle third", "last third")):
+        joints = rng.choice(JOINTS, len(clips)).tolist()
+        found = differences(
+            model, [bent(c, layout, j, third, **how) for c, j in zip(clips, joints, strict=True)]
+        )
+        right.append(
+            [
+                any(d.angle.joint == j and when in d.when for d in f[:1])
+                for f, j in zip(found, joints, strict=True)
+            ]
+        )
+    return np.mean(right, axis=0)
+
+
 def from_real_attempts():
-    both, alone, named, quiet = [], [], np.zeros(len(correct)), np.zeros(len(correct))
+    both, alone = [], []
+    sudden, gradual, worded = np.zeros((3, len(correct)))
     for split in splits:
         both += coaching.tested(recipe, split.train, split.test)
-        good = split.train[correct[split.train]]
-        alone += coaching.tested(recipe, good, split.test)
-        coaches = coaching.coaches(recipe, good)
-        for index in split.test[correct[split.test]]:
-            clip, joint, third = dataset.clips[index], str(rng.choice(JOINTS)), int(rng.integers(3))
-            reference = coaches[clip.label].reference
-            quiet[index] = not compared(clip, layout, reference).differences
-            found = compared(bent(clip, layout, joint, third), layout, reference).differences[:1]
-            when = ("first third", "middle third", "last third")[third]
-            named[index] = any(each.angle.joint == joint and when in each.when for each in found)
-    named, quiet = (
-        [x[correct & (bench.labels == a)].mean() for a in bench.activities] for x in (named, quiet)
+        model, good = trained(split.train), split.test[correct[split.test]]
+        worded[split.test] = [
+            bool(each) for each in differences(model, [dataset.clips[i] for i in split.test])
+        ]
+        clips = [dataset.clips[index] for index in good]
+        sudden[good], gradual[good] = named(model, clips), named(model, clips, gradual=True)
+        alone += coaching.tested(recipe, split.train[correct[split.train]], split.test)
+
+    def shown(what, values, chosen=correct):
+        return show(what, [values[chosen & (bench.labels == label)].mean() for label in bench.activities])
+
+    yield show("area under the curve", by_activity(coaching.joined(both), "auc")), "area", 97
+    yield (
+        show("from correct attempts alone", by_activity(coaching.joined(alone), "auc")),
+        "area, correct alone",
+        93,
     )
-    return [
-        (show("area under the curve", by_activity(coaching.joined(both), "auc")), "area", 97),
-        (
-            show("from correct attempts alone", by_activity(coaching.joined(alone), "auc")),
-            "area, correct alone",
-            93,
-        ),
-        (show("bent joint and third named (synthetic)", named), "named (synthetic)", 90),
-        (show("untouched attempts with no difference", quiet), "no difference", 80),
-    ]
+    yield shown("bent joint and third named (synthetic)", sudden), "named (synthetic)", 90
+    shown("the same, for gradual faults (synthetic)", gradual)
+    yield shown("untouched attempts with no difference", 1 - worded), "no difference", 80
+    shown("incorrect attempts with a difference", worded, ~correct)
 
 
 def from_synthetic_faults():
@@ -97,11 +124,6 @@ def from_synthetic_faults():
         teacher, rounds = Coaching(Workbench(own), FOLDS), Protocol(name="loso").splits(own)
         tested = teacher.joined([part for s in rounds for part in teacher.tested(recipe, s.train, s.test)])
         yield show(f"{score} (synthetic)", by_activity(tested, score)), f"{score} (synthetic)", least
-
-
-def trained(train):
-    model = fit(bench, select(bench, recipe, train, FOLDS).recipe, train, FOLDS)
-    return replace(model, coaches=coaching.coaches(recipe, train))
 
 
 def refusals():
@@ -146,7 +168,7 @@ def time_ratio(model):
     return np.divide(*np.min(rounds, axis=0))
 
 
-print(" " * 44, *dataset.class_names.values())
+print(" " * 44, *dataset.class_names.values(), "mean")
 figures = [*from_real_attempts(), *from_synthetic_faults()]
 refusals()
 model = trained(splits[0].train)

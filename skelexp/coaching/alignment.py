@@ -8,8 +8,8 @@ STEPS = 36
 
 _BAND = STEPS // 3  # how far an attempt may run ahead or behind
 _SMOOTHING = 0.3  # steps, or frames if those are longer
-_BLUR = 2.5  # steps
-_OFF_PACE = 0.1  # the cost of a step at another pace, as a share of the usual cost of a match
+_BLUR = 3  # steps
+_OFF_PACE = 0.5  # the cost of a step at another pace, as a share of the usual cost of a match
 
 
 def clock(clip: Clip) -> Array:

@@ -151,6 +151,8 @@ def _measures(reference: Reference | None, departures: Departures | None, count:
     leading = degrees * (clarity >= 0.9 * clearest) * _logistic(8 * (clarity / reference.limit - 0.7))
     sizes = np.abs(leading)
     parts = [*departures, leading.clip(min=0), leading.clip(max=0), leading]
+    evident = _logistic((clarity - 0.4 * reference.limit) / 1.5)
+    parts += [evident, evident * (degrees > 0), evident * (degrees < 0)]
     parts += [sizes.max(axis=1), sizes.max(axis=(1, 2))]
     return np.column_stack([part.reshape(count, -1) for part in parts])
 

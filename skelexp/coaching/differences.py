@@ -1,6 +1,9 @@
 """Where an attempt's angles differ from good attempts'. Each is a measurement, and none is medical advice."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,7 +25,8 @@ _WHEN = (
     "throughout",
 )
 _MOST = 3
-_BESIDE_THE_CLEAREST = 0.6  # a fainter departure is mostly the clearest one's echo in a neighbouring joint
+_NEGLIGIBLE = 4  # degrees
+_BESIDE_THE_FIRST = 0.6  # a fainter difference is mostly the first one's echo in a neighbouring joint
 
 
 @dataclass(frozen=True)
@@ -58,28 +62,58 @@ class Comparison:
     """The clearest first."""
 
 
-def compared(clip: Clip, layout: Layout, reference: Reference) -> Comparison:
-    """For a clip in the model's axes, not yet cleaned."""
+class _Finding(NamedTuple):
+    span: int
+    degrees: float
+    than: str = "usual"
+
+
+def compared(clip: Clip, layout: Layout, reference: Reference, quality: float) -> Comparison:
+    """For a clip in the model's axes, not yet cleaned, and the verdict on it."""
     angles, curves = angles_of(layout), curves_of([clip], layout)
     (usual,), (steps,), (columns,) = reference.usual.expected(curves)
     (spread,) = at_steps(reference.usual.spread[:, columns][None], steps[None])
     (clarity,), (turns,), (plain,) = reference.departures(curves)
-    places, lowest, found = clock(clip) * STEPS, _lowest_step(clip, layout), []
-    for column in np.argsort(-clarity.max(axis=0)):
-        span = clarity[:, column].argmax()
-        if clarity[span, column] <= max(reference.limit, _BESIDE_THE_CLEAREST * clarity.max()):
-            break
-        (start, end), when, turn = SPANS[span], _WHEN[span], turns[span, column]
-        degrees, than = plain[span, column], "usual"
-        if degrees / turn < 0.5:  # this person's own style hides it
-            degrees, than = turn, "the rest of the attempt suggests"
+    findings = dict(_clear(clarity, turns, plain, reference.limit))
+    if quality < 0.5:  # many joints that are off together look like style, but the verdict says otherwise
+        for column, finding in _large(plain, spread, quality):
+            findings.setdefault(column, finding)
+    places, lowest, differences = clock(clip) * STEPS, _lowest_step(clip, layout), []
+    for column, (span, degrees, than) in islice(findings.items(), _MOST):
+        (start, end), when = SPANS[span], _WHEN[span]
         if lowest is not None and start <= lowest < end < start + STEPS:
             when = f"at the lowest point, {when}"
         rows = np.searchsorted(places, [start, end], "left").clip(0, len(places) - 1)
         first, last = clip.frame_numbers[rows].tolist()
         flat = clip.joints.shape[2] == 2
-        found.append(Difference(angles[column], float(degrees), than, when, first, last, flat))
-    return Comparison(angles, curves[0], usual, spread, steps, found[:_MOST])
+        differences.append(Difference(angles[column], float(degrees), than, when, first, last, flat))
+    return Comparison(angles, curves[0], usual, spread, steps, differences)
+
+
+def _clear(clarity: Array, turns: Array, plain: Array, limit: float) -> Iterator[tuple[int, _Finding]]:
+    """The angles that were off for a while, whatever the person's style."""
+    for column, span in _leading(clarity, limit):
+        if plain[span, column] / turns[span, column] > 0.5:
+            yield column, _Finding(span, plain[span, column])
+        else:  # the person's style hides it
+            yield column, _Finding(span, turns[span, column], "the rest of the attempt suggests")
+
+
+def _large(plain: Array, spread: Array, quality: float) -> Iterator[tuple[int, _Finding]]:
+    """The angles furthest from the band of good attempts. The less sure a verdict, the further they must be."""
+    spreads = np.stack([spread[start:end].mean(axis=0) for start, end in SPANS])
+    distances = np.abs(plain) / np.hypot(spreads, _NEGLIGIBLE)
+    distances[-1] *= 1.15  # a difference that is about the same all along is said to be throughout
+    for column, span in _leading(distances, 1.2 + 3 * quality):
+        yield column, _Finding(span, plain[span, column])
+
+
+def _leading(scores: Array, least: float) -> Iterator[tuple[int, int]]:
+    """From (spans, angles): the angles that score high, the highest first, each with its best span."""
+    best = scores.max(axis=0)
+    for column in np.argsort(-best).tolist():
+        if best[column] > max(least, _BESIDE_THE_FIRST * best.max()):
+            yield column, int(scores[:, column].argmax())
 
 
 def _lowest_step(clip: Clip, layout: Layout) -> int | None:

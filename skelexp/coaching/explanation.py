@@ -7,7 +7,7 @@ import numpy as np
 
 from skelexp.coaching.differences import Comparison, compared
 from skelexp.coaching.influence import Influence, influence
-from skelexp.coaching.judging import judged
+from skelexp.coaching.judging import Judgement, judged
 from skelexp.skeleton import Clip
 
 if TYPE_CHECKING:
@@ -68,9 +68,6 @@ def explain(model: "Model", clip: Clip, threshold: float) -> Explanation:
     judgement, (cleaned,) = judged(model, clip), model.cleaned([clip])
     answer, vectors = judgement.row(model, threshold), model.vectors([cleaned])
     first, *others = np.argsort(-model.classify(vectors).margins[0]).tolist()
-    coach, comparison = model.coaches.get(judgement.label), None
-    if coach and coach.reference and answer["quality"] is not None:
-        comparison = compared(clip, model.layout, coach.reference)
     return Explanation(
         clip=clip,
         answer=answer,
@@ -78,5 +75,14 @@ def explain(model: "Model", clip: Clip, threshold: float) -> Explanation:
         runner_up=int(model.classes[others[0]]) if others else None,
         influence=influence(model, cleaned, first),
         nearest=model.neighbours.nearest(model.scaler(vectors)[0], _NAMED) if model.neighbours else [],
-        comparison=comparison,
+        comparison=beside_good_attempts(model, clip, judgement, threshold),
     )
+
+
+def beside_good_attempts(
+    model: "Model", clip: Clip, judgement: Judgement, threshold: float
+) -> Comparison | None:
+    quality = judgement.verdict(model, threshold).get("quality")
+    if quality is None or not (reference := model.coaches[judgement.label].reference):
+        return None
+    return compared(clip, model.layout, reference, quality)

@@ -64,7 +64,7 @@ def _judged(
     columns = labels.tolist(), prediction.confidence.tolist(), familiarities.tolist()
     judgements = [Judgement(*each) for each in zip(*columns, strict=True)]
     for activity, coach in model.coaches.items():
-        if not len(rows := np.flatnonzero(labels == activity)):
+        if not (rows := np.flatnonzero(labels == activity).tolist()):
             continue
         sways, curves = (
             sways_of([cleaned[r] for r in rows]),

@@ -14,7 +14,7 @@ from skelexp.skeleton.losses import Mask
 from skelexp.skeleton.view import mean_of_known
 
 _LEAST_SPREAD = 2.0  # degrees
-_QUIET = 0.85  # the share of new people's good attempts in which nothing should stand out
+_QUIET = 0.87  # the share of new people's good attempts in which nothing should stand out
 _LEAST_LIMIT = 6.0
 _AT_ONCE = 8  # attempts; their arrays then fit the processor's cache
 

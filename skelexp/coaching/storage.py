@@ -11,7 +11,7 @@ from skelexp.coaching.coach import Coach
 
 def coach_arrays(part: Any) -> dict[str, Any]:
     """The fields of a coach's own parts get dotted names."""
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for field in fields(part):
         value = getattr(part, field.name)
         if is_dataclass(value):
@@ -26,7 +26,7 @@ def coach_from(arrays: Mapping[str, Any]) -> Coach:
 
 
 def _rebuilt(kind: Any, arrays: Mapping[str, Any], prefix: str) -> Any:
-    values = {}
+    values: dict[str, Any] = {}
     for field in fields(kind):
         name, kinds = prefix + field.name, (field.type, *get_args(field.type))
         if type(None) in kinds and not any(each.startswith(name) for each in arrays):

@@ -18,8 +18,8 @@ from skelexp.skeleton.view import mean_of_known
 
 _JITTER = 0.7  # degrees; no tracker is trusted further
 _PHASE_WIDTH = 2.0  # steps; nearby phases of the movement share their statistics
-_FAR_PHASES = 0.003  # and so do all others, a little
-_MIRRORED = 0.5  # the weight of a good attempt with its sides swapped
+_FAR_PHASES = 0.001  # and so do all others, a little
+_MIRRORED = 0.7  # the weight of a good attempt with its sides swapped
 _RIDGE = 0.05
 _OWN_SCALE = 0.7  # from 0 to 1: how far an attempt's own roughness replaces that of the good ones
 _FIRST = STEPS  # the first step has no past, so it is a phase of its own
@@ -29,7 +29,7 @@ _LAGS = np.subtract.outer(np.arange(STEPS), np.arange(STEPS))
 # Three memories of the steps before: the last one, the last few, and all.
 _MEMORIES = np.stack([np.where(_LAGS > 0, fade ** (_LAGS - 1).clip(0), 0) for fade in (0.0, 0.7, 1.0)])
 _MEMORIES = (_MEMORIES / _MEMORIES.sum(axis=2, keepdims=True).clip(1e-9)).astype(np.float32)
-_LASTING = np.array([0.45, 0.35, 0.1, 0, 0, 0])  # what is assumed of them: that a difference lasts
+_LASTING = np.array([0.3, 0.2, 0.1, 0, 0, 0])  # what is assumed of them: a difference mostly lasts
 
 
 class Strays(NamedTuple):
