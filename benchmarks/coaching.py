@@ -31,7 +31,6 @@ sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
 from faults import JOINTS, bent
 
 FOLDS = 6
-PHRASES = [("left_elbow", 0), ("right_knee", 1), ("right_shoulder", 2), ("left_hip", 1)]
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("table", nargs="?", default=DATA / "tables" / "uiprmd.parquet")
@@ -108,22 +107,35 @@ def from_real_attempts():
     shown("incorrect attempts with a difference", worded, ~correct)
 
 
+def held_out(clips, score):
+    own = replace(dataset, clips=clips)
+    teacher, rounds = Coaching(Workbench(own), FOLDS), Protocol(name="loso").splits(own)
+    tested = teacher.joined([part for s in rounds for part in teacher.tested(recipe, s.train, s.test)])
+    return by_activity(tested, score)
+
+
+def advised(clip, faults):
+    """Half of the attempts get one of the faults, with its phrase."""
+    fault = faults[rng.integers(len(faults))]
+    if rng.random() < 0.5:
+        return replace(bent(clip, layout, *fault), facts={"advice": str(fault)})
+    return replace(clip, facts={})
+
+
+def scored(clip):
+    size = rng.uniform(0, 40)
+    return replace(bent(clip, layout, "left_elbow", 0, size), facts={"quality": str(100 - size)})
+
+
 def from_synthetic_faults():
-    """Of the correct attempts, half get one of four faults with its phrase; or each gets a score."""
-    advised, scored = [], []
-    for clip in (dataset.clips[index] for index in np.flatnonzero(correct)):
-        fault, size = PHRASES[rng.integers(len(PHRASES))], rng.uniform(0, 40)
-        advised.append(
-            replace(bent(clip, layout, *fault), facts={"advice": str(fault)})
-            if rng.random() < 0.5
-            else replace(clip, facts={})
-        )
-        scored.append(replace(bent(clip, layout, *PHRASES[0], size), facts={"quality": str(100 - size)}))
-    for clips, score, least in ((advised, "advice_f1", 90), (scored, "rank_correlation", 80)):
-        own = replace(dataset, clips=clips)
-        teacher, rounds = Coaching(Workbench(own), FOLDS), Protocol(name="loso").splits(own)
-        tested = teacher.joined([part for s in rounds for part in teacher.tested(recipe, s.train, s.test)])
-        yield show(f"{score} (synthetic)", by_activity(tested, score)), f"{score} (synthetic)", least
+    """Every joint in every third is taught once, four at a time."""
+    clips = [dataset.clips[index] for index in np.flatnonzero(correct)]
+    faults = [(joint, third) for joint in JOINTS for third in range(3)]
+    lessons = [[faults[index] for index in four] for four in rng.permutation(len(faults)).reshape(-1, 4)]
+    f1 = [held_out([advised(clip, lesson) for clip in clips], "advice_f1") for lesson in lessons]
+    yield show("F1 of advice (synthetic)", np.mean(f1, axis=0)), "advice F1 (synthetic)", 90
+    ranks = held_out([scored(clip) for clip in clips], "rank_correlation")
+    yield show("rank correlation (synthetic)", ranks), "rank correlation (synthetic)", 80
 
 
 def refusals():

@@ -1,7 +1,7 @@
 """What a coach looks at in each attempt."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from skelexp.coaching.alignment import STEPS, clock, in_steps
 from skelexp.coaching.angles import angles_of, measured
 from skelexp.skeleton import Array, Clip, Indices, Layout
 from skelexp.skeleton.losses import Mask, marked
-from skelexp.skeleton.view import reshaped
+from skelexp.skeleton.view import reshaped, trunk_directions, up_axis
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,8 @@ class Attempts:
     """The representation's, scaled."""
     sways: Array
     """How far each joint moves along each axis, and where to. Histograms and angles miss both."""
+    tilts: Array
+    """(attempts, 3): the trunk's low, usual and high angle from upright. Lying is not like standing."""
     curves: Array
     """(attempts, steps, angles). NaN where a joint was not seen."""
 
@@ -28,7 +30,7 @@ class Attempts:
     def scaled(self, factors: Array) -> "Attempts":
         """A factor for each column of the vectors, and then of the sways."""
         first, second = np.split(factors, [self.vectors.shape[1]])
-        return Attempts(self.vectors * first, self.sways * second, self.curves)
+        return replace(self, vectors=self.vectors * first, sways=self.sways * second)
 
     def steadiness(self) -> Array:
         """Factors for ``scaled``, larger for the columns in which these attempts agree."""
@@ -37,9 +39,8 @@ class Attempts:
         return np.concatenate(factors).astype(np.float32)
 
     def distances(self, others: "Attempts") -> Array:
-        """(3, attempts, others): squared, between the vectors, the sways, and the first and last poses."""
-        ends = [np.nan_to_num(np.hstack([each.curves[:, 0], each.curves[:, -1]])) for each in (self, others)]
-        sides = (self.vectors, others.vectors), (self.sways, others.sways), ends
+        """(3, attempts, others): squared, between the vectors, the sways, and the tilts."""
+        sides = (self.vectors, others.vectors), (self.sways, others.sways), (self.tilts, others.tilts)
         return np.stack([pairwise("rbf", _single(rows), _single(columns)) for rows, columns in sides])
 
 
@@ -50,6 +51,16 @@ def _single(values: Array) -> Array:
 def sways_of(cleaned: Sequence[Clip]) -> Array:
     joints = (clip.joints for clip in cleaned)
     return np.stack([np.append(each.std(axis=0), each.mean(axis=0) - each[0]) for each in joints])
+
+
+def tilts_of(cleaned: Sequence[Clip], layout: Layout) -> Array:
+    """In degrees, and 0 for a layout with no trunk."""
+    tilts = []
+    for clip in cleaned:
+        axis = up_axis([clip.joints], layout)[0] if clip.joints.shape[2] == 3 else 1
+        uprightness = np.nan_to_num(np.abs(trunk_directions(clip.joints, layout)[:, axis]), nan=1)
+        tilts.append(np.degrees(np.arccos(np.quantile(uprightness.clip(max=1), [0.9, 0.5, 0.1]))))
+    return np.array(tilts)
 
 
 def curves_of(clips: Sequence[Clip], layout: Layout) -> Array:

@@ -13,9 +13,10 @@ from skelexp.coaching.teaching import Marks
 from skelexp.skeleton import Array, Indices
 from skelexp.skeleton.losses import Mask
 
-# The shares of vectors, sways and end poses in a distance. docs/coaching.md says what guided them.
+# The shares of vectors, sways and tilts in a distance. docs/coaching.md says what guided them.
 _FROM_GOOD = np.array([0.6, 0.4, 0])
-_FROM_TAUGHT = np.array([0.7, 0, 0.3])  # a poor attempt still starts and ends as a good one does
+_FROM_TAUGHT = np.array([0.77, 0, 0.23])
+_LEAST_TILT = 15  # degrees; attempts that all stand alike must not make a slight lean look strange
 _GAMMA = 1.5
 _NEAREST = 5
 _SHARPNESS = 8  # logits between an incorrect attempt's target and a correct one's
@@ -40,8 +41,7 @@ class Verdicts:
 class Coach:
     vectors: Array
     sways: Array
-    ends: Array
-    """(attempts, 2, angles): the first and last step of their curves."""
+    tilts: Array
     good: Mask
     """Which of those training attempts are good ones."""
     factors: Array
@@ -67,7 +67,7 @@ class Coach:
 
     @cached_property
     def _known(self) -> Attempts:
-        return Attempts(self.vectors.astype(np.float32), self.sways, self.ends)
+        return Attempts(self.vectors.astype(np.float32), self.sways, self.tilts, np.empty(0))
 
     def judge(self, attempts: Attempts) -> Verdicts:
         distances = self.weights[:, None, None] * attempts.scaled(self.factors).distances(self._known)
@@ -107,7 +107,7 @@ def teach(
         factors = np.ones_like(factors)
     attempts = attempts.scaled(factors)
     pairs = attempts.distances(attempts)
-    weights = 1 / np.maximum(pairs.mean(axis=(1, 2)), 1e-12)
+    weights = 1 / np.maximum(pairs.mean(axis=(1, 2)) + np.array([0, 0, 3 * _LEAST_TILT**2]), 1e-12)
     distances = weights[:, None, None] * pairs
     reference, departures = (
         Reference.fit(attempts.curves, good, folds, mirrored) if attempts.curves.size else (None, None)
@@ -125,7 +125,7 @@ def teach(
     coach = Coach(
         vectors=attempts.vectors.astype(np.float16 if np.abs(attempts.vectors).max() < 100 else np.float32),
         sways=attempts.sways,
-        ends=attempts.curves[:, [0, -1]],
+        tilts=attempts.tilts,
         good=good,
         factors=factors,
         weights=weights,
@@ -143,17 +143,16 @@ def teach(
 
 
 def _measures(reference: Reference | None, departures: Departures | None, count: int) -> Array:
-    """Each departure; the same where it is among the attempt's clearest; each joint's; and the clearest."""
+    """What a line may follow: each departure's evidence and size, each joint's, and the whole attempt's."""
     if reference is None or departures is None:
         return np.zeros((count, 1))
     clarity, degrees = departures.clarity, departures.degrees
     clearest = clarity.max(axis=(1, 2), keepdims=True)
-    leading = degrees * (clarity >= 0.9 * clearest) * _logistic(8 * (clarity / reference.limit - 0.7))
-    sizes = np.abs(leading)
-    parts = [*departures, leading.clip(min=0), leading.clip(max=0), leading]
     evident = _logistic((clarity - 0.4 * reference.limit) / 1.5)
-    parts += [evident, evident * (degrees > 0), evident * (degrees < 0)]
-    parts += [sizes.max(axis=1), sizes.max(axis=(1, 2))]
+    leading = degrees * (clarity >= 0.9 * clearest) * _logistic(8 * (clarity / reference.limit - 0.7))
+    parts = [*departures, evident, evident * (degrees > 0), evident * (degrees < 0)]
+    parts += [leading, leading.clip(min=0), leading.clip(max=0), np.abs(leading).max(axis=1)]
+    parts += [np.abs(leading).max(axis=(1, 2)), _logistic((clearest - reference.limit) / 3)]
     return np.column_stack([part.reshape(count, -1) for part in parts])
 
 
@@ -177,14 +176,11 @@ def _limit(farness: Array, least: float, spreads: float) -> float:
 
 
 def _cut(outputs: Array, given: Mask) -> float:
-    """Midway between two held-out outputs, where F1 is highest. A phrase is never given at a guess."""
+    """Midway between the held-out outputs with and without the phrase. It is never given at a guess."""
     if not given.any() or given.all():
         return -np.inf if given.any() else np.inf
-    order = np.argsort(-outputs)
-    f1 = (2 * np.cumsum(given[order]) / (np.arange(1, len(order) + 1) + given.sum()))[:-1]
-    if f1.max() < 0.3:  # as where one person alone was given it
-        return 0.5
-    return float(outputs[order][f1.argmax() : f1.argmax() + 2].mean())
+    low, high = outputs[~given].mean(), outputs[given].mean()
+    return float(max((low + high) / 2, 0.5 - (high - low)))
 
 
 def _logistic(values: Array) -> Array:

@@ -41,8 +41,12 @@ class Regression:
                     outputs[index, fold] = each(kernel[fold], measures[fold])
         mixes = outputs[0] + _LINE_SHARES[:, None, None] * (outputs[1] - outputs[0])
         known = np.isfinite(targets)
-        fits = [[_correlation(mix[k, t], targets[k, t]) for t, k in enumerate(known.T)] for mix in mixes]
-        share = _LINE_SHARES[np.argmax(fits, axis=0)]
+        fits = np.array(
+            [[_correlation(m[k, t], targets[k, t]) for t, k in enumerate(known.T)] for m in mixes]
+        )
+        # Among hundreds of measurements one fits by chance, so the line must win by half a standard error.
+        fits[0] += 0.5 * (1 - fits.max(axis=0) ** 2) / np.sqrt(known.sum(axis=0).clip(1))
+        share = _LINE_SHARES[fits.argmax(axis=0)]
         offsets = (1 - share) * whole.offsets + share * line.offsets
         chosen = cls((1 - share) * whole.by_attempt, share * line.by_measure, offsets)
         return chosen, outputs[0] + share * (outputs[1] - outputs[0])
