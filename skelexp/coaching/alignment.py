@@ -3,6 +3,7 @@
 import numpy as np
 
 from skelexp.skeleton import Array, Clip
+from skelexp.skeleton.view import mean_of_known
 
 STEPS = 36
 
@@ -39,9 +40,12 @@ def matched_steps(attempts: Array, others: Array) -> Array:
     Both are (pairs, STEPS, angles). This is dynamic time warping on absolute differences, so that one
     joint's fault does not drag the others out of step.
     """
-    first, second = (np.nan_to_num(_centred(each)).astype(np.float32) for each in (attempts, others))
-    steps, each_angle = np.arange(STEPS), np.ones(attempts.shape[2], np.float32)
-    costs = np.stack([np.abs(first[:, [step]] - second) @ each_angle for step in steps])
+    # A person's steady offset in an angle says nothing of pace, and nor does an angle that is not seen.
+    attempts = attempts - mean_of_known((attempts - others).swapaxes(0, 1))[:, None]
+    others = np.where(np.isfinite(others), others, attempts)
+    first, second = (np.nan_to_num(each).astype(np.float32) for each in (attempts, others))
+    steps, seen = np.arange(STEPS), np.isfinite(attempts).astype(np.float32)[..., None]
+    costs = np.stack([np.abs(first[:, [step]] - second) @ seen[:, step] for step in steps])[..., 0]
     off_pace = _OFF_PACE * costs[steps, :, steps].mean(axis=0)[:, None] + 1e-6
     costs += np.where(np.abs(steps[:, None] - steps) > _BAND, np.inf, 0)[:, None]
     # An attempt may start and end a little into the other, since people cut their clips differently.
@@ -65,8 +69,3 @@ def at_steps(curves: Array, steps: Array) -> Array:
     before = np.minimum(steps.astype(int), STEPS - 2)[..., None]
     earlier, later = (np.take_along_axis(curves, before + ahead, axis=1) for ahead in (0, 1))
     return earlier + (steps[..., None] - before) * (later - earlier)
-
-
-def _centred(curves: Array) -> Array:
-    known = np.isfinite(curves)
-    return curves - np.nansum(curves, axis=1, keepdims=True) / np.maximum(known.sum(axis=1, keepdims=True), 1)

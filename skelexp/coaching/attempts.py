@@ -7,10 +7,12 @@ import numpy as np
 
 from skelexp.classifiers.kernel import pairwise
 from skelexp.coaching.alignment import STEPS, clock, in_steps
-from skelexp.coaching.angles import angles_of, measured
+from skelexp.coaching.angles import angles_of, measured, mirror_order
 from skelexp.skeleton import Array, Clip, Indices, Layout
 from skelexp.skeleton.losses import Mask, marked
 from skelexp.skeleton.view import reshaped, trunk_directions, up_axis
+
+_LOW_USUAL_HIGH = 0.1, 0.5, 0.9
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,8 @@ class Attempts:
     """The representation's, scaled."""
     sways: Array
     """How far each joint moves along each axis, and where to. Histograms and angles miss both."""
-    tilts: Array
-    """(attempts, 3): the trunk's low, usual and high angle from upright. Lying is not like standing."""
+    postures: Array
+    """The ranges of the angles and the trunk's tilt, which tell lying or sitting from squatting."""
     curves: Array
     """(attempts, steps, angles). NaN where a joint was not seen."""
 
@@ -39,8 +41,8 @@ class Attempts:
         return np.concatenate(factors).astype(np.float32)
 
     def distances(self, others: "Attempts") -> Array:
-        """(3, attempts, others): squared, between the vectors, the sways, and the tilts."""
-        sides = (self.vectors, others.vectors), (self.sways, others.sways), (self.tilts, others.tilts)
+        """(3, attempts, others): squared, between the vectors, the sways, and the postures."""
+        sides = (self.vectors, others.vectors), (self.sways, others.sways), (self.postures, others.postures)
         return np.stack([pairwise("rbf", _single(rows), _single(columns)) for rows, columns in sides])
 
 
@@ -53,14 +55,19 @@ def sways_of(cleaned: Sequence[Clip]) -> Array:
     return np.stack([np.append(each.std(axis=0), each.mean(axis=0) - each[0]) for each in joints])
 
 
-def tilts_of(cleaned: Sequence[Clip], layout: Layout) -> Array:
-    """In degrees, and 0 for a layout with no trunk."""
-    tilts = []
+def postures_of(cleaned: Sequence[Clip], layout: Layout) -> Array:
+    """A squared distance between two is the mean over the angles plus that over the tilts, in degrees."""
+    angles, postures = angles_of(layout), []
+    twins = mirror_order(angles)
     for clip in cleaned:
+        bends = np.nan_to_num(measured(clip.joints, layout, angles)) if angles else np.empty((1, 0))
+        bends = np.quantile(bends, _LOW_USUAL_HIGH, axis=0)
+        either_side = np.append(np.maximum(bends, bends[:, twins]), np.minimum(bends, bends[:, twins]))
         axis = up_axis([clip.joints], layout)[0] if clip.joints.shape[2] == 3 else 1
-        uprightness = np.nan_to_num(np.abs(trunk_directions(clip.joints, layout)[:, axis]), nan=1)
-        tilts.append(np.degrees(np.arccos(np.quantile(uprightness.clip(max=1), [0.9, 0.5, 0.1]))))
-    return np.array(tilts)
+        uprightness = np.nan_to_num(np.abs(trunk_directions(clip.joints, layout)[:, axis]), nan=1).clip(max=1)
+        tilts = np.degrees(np.arccos(np.quantile(uprightness, _LOW_USUAL_HIGH)))
+        postures.append(np.concatenate([part / np.sqrt(len(part)) for part in (either_side, tilts)]))
+    return np.array(postures)
 
 
 def curves_of(clips: Sequence[Clip], layout: Layout) -> Array:

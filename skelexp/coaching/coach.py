@@ -13,10 +13,10 @@ from skelexp.coaching.teaching import Marks
 from skelexp.skeleton import Array, Indices
 from skelexp.skeleton.losses import Mask
 
-# The shares of vectors, sways and tilts in a distance. docs/coaching.md says what guided them.
+# The shares of vectors, sways and postures in a distance. docs/coaching.md says what guided them.
 _FROM_GOOD = np.array([0.6, 0.4, 0])
-_FROM_TAUGHT = np.array([0.77, 0, 0.23])
-_LEAST_TILT = 15  # degrees; attempts that all stand alike must not make a slight lean look strange
+_FROM_TAUGHT = np.array([0.62, 0, 0.38])
+_LEAST_POSTURE = 21  # degrees; attempts that are all alike must not make a slight lean look strange
 _GAMMA = 1.5
 _NEAREST = 5
 _SHARPNESS = 8  # logits between an incorrect attempt's target and a correct one's
@@ -41,7 +41,7 @@ class Verdicts:
 class Coach:
     vectors: Array
     sways: Array
-    tilts: Array
+    postures: Array
     good: Mask
     """Which of those training attempts are good ones."""
     factors: Array
@@ -67,7 +67,7 @@ class Coach:
 
     @cached_property
     def _known(self) -> Attempts:
-        return Attempts(self.vectors.astype(np.float32), self.sways, self.tilts, np.empty(0))
+        return Attempts(self.vectors.astype(np.float32), self.sways, self.postures, np.empty(0))
 
     def judge(self, attempts: Attempts) -> Verdicts:
         distances = self.weights[:, None, None] * attempts.scaled(self.factors).distances(self._known)
@@ -107,7 +107,7 @@ def teach(
         factors = np.ones_like(factors)
     attempts = attempts.scaled(factors)
     pairs = attempts.distances(attempts)
-    weights = 1 / np.maximum(pairs.mean(axis=(1, 2)) + np.array([0, 0, 3 * _LEAST_TILT**2]), 1e-12)
+    weights = 1 / np.maximum(pairs.mean(axis=(1, 2)) + np.array([0, 0, _LEAST_POSTURE**2]), 1e-12)
     distances = weights[:, None, None] * pairs
     reference, departures = (
         Reference.fit(attempts.curves, good, folds, mirrored) if attempts.curves.size else (None, None)
@@ -121,11 +121,13 @@ def teach(
         method, passing = "good", _limit(_farness(distances[..., good], _FROM_GOOD)[good], _PASSING, 1)
     else:  # halfway to the mean, or the rarer verdict would hardly ever be given
         method, passing = "scores" if marks.graded else "verdicts", float(0.25 + grades[known].mean() / 2)
-    strange = _limit(_farness(distances, _FROM_TAUGHT), _STRANGE_TO_GOOD if method == "good" else _STRANGE, 2)
+    strange = _limit(
+        _farness(distances, _FROM_TAUGHT), _STRANGE_TO_GOOD if method == "good" else _STRANGE, 1.6
+    )
     coach = Coach(
         vectors=attempts.vectors.astype(np.float16 if np.abs(attempts.vectors).max() < 100 else np.float32),
         sways=attempts.sways,
-        tilts=attempts.tilts,
+        postures=attempts.postures,
         good=good,
         factors=factors,
         weights=weights,

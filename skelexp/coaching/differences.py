@@ -100,7 +100,7 @@ def _clear(clarity: Array, turns: Array, plain: Array, limit: float) -> Iterator
 
 
 def _large(plain: Array, spread: Array, quality: float) -> Iterator[tuple[int, _Finding]]:
-    """The angles furthest from the band of good attempts. The less sure a verdict, the further they must be."""
+    """The angles furthest from the good attempts' band. The less sure a verdict, the further they must be."""
     spreads = np.stack([spread[start:end].mean(axis=0) for start, end in SPANS])
     distances = np.abs(plain) / np.hypot(spreads, _NEGLIGIBLE)
     distances[-1] *= 1.15  # a difference that is about the same all along is said to be throughout

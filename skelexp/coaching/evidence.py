@@ -3,7 +3,7 @@
 import numpy as np
 
 from skelexp.coaching.alignment import STEPS
-from skelexp.coaching.variation import Strays, Variation
+from skelexp.coaching.variation import Strays, Variation, in_rows
 from skelexp.skeleton import Array
 
 _THIRD = STEPS // 3
@@ -20,7 +20,7 @@ _TAILS = 6  # Student's degrees of freedom, so that a glitch is not taken for pr
 
 def _shapes() -> Array:
     """(onsets, spans, steps): the share of a fault that is there at each step."""
-    places, shapes = np.linspace(0, STEPS, STEPS), np.empty((len(_ONSETS), len(SPANS), STEPS), np.float32)
+    places, shapes = np.linspace(0, STEPS, STEPS), np.empty((len(_ONSETS), len(SPANS), STEPS))
     for row, onset in enumerate(_ONSETS):
         for column, (start, end) in enumerate(SPANS):
             begun, ended = ((0.5 + (places - edge + 0.1) / onset).clip(0, 1) for edge in (start, end))
@@ -28,7 +28,7 @@ def _shapes() -> Array:
     return shapes
 
 
-_TURNS = np.stack([_TURN * _shapes(), -_TURN * _shapes()])
+_TURNS = np.stack([_TURN * _shapes(), -_TURN * _shapes()]).astype(np.float32)
 
 
 def evidence(curves: Array, strays: Strays, forwards: Variation, backwards: Variation) -> tuple[Array, Array]:
@@ -62,9 +62,7 @@ def _undone(curves: Array, differences: Array) -> Array:
     a turn could have started from, the one nearer to the usual is taken.
     """
     turns = _TURNS.reshape(-1, STEPS)
-    curves, differences = (
-        each.swapaxes(1, 2)[:, :, None].astype(np.float32) for each in (curves, differences)
-    )
+    curves, differences = in_rows(curves), in_rows(differences)
     folded = np.where(turns < 0, -2 * curves, 360 - 2 * curves) - turns
     possible = np.abs(curves + folded - 90) <= 90
     nearer = np.abs(differences + folded) < np.abs(differences - turns)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from skelexp.coaching.attempts import Attempts, curves_of, sways_of, tilts_of
+from skelexp.coaching.attempts import Attempts, curves_of, postures_of, sways_of
 from skelexp.errors import DataError
 from skelexp.skeleton import Clip
 
@@ -68,7 +68,7 @@ def _judged(
             continue
         theirs, curves = [cleaned[row] for row in rows], curves_of([clips[row] for row in rows], model.layout)
         verdicts = coach.judge(
-            Attempts(model.scaler(vectors[rows]), sways_of(theirs), tilts_of(theirs, model.layout), curves)
+            Attempts(model.scaler(vectors[rows]), sways_of(theirs), postures_of(theirs, model.layout), curves)
         )
         # The coach knows what poor attempts are like, so with one activity it alone decides.
         recognised = familiarities[rows] if len(model.classes) > 1 else familiarities[rows] > 0

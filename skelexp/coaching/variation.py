@@ -64,7 +64,7 @@ class Variation:
         # Rows in order of phase, so that each phase's sums are one product of matrices.
         order, ends = np.argsort(phases, kind="stable"), np.bincount(phases, minlength=_PHASES).cumsum()
         pasts, values = _pasts(values, twins).reshape(-1, angles, 6)[order], values.reshape(-1, angles)[order]
-        seen = np.isfinite(good.differences).reshape(-1, angles)[order].astype(np.float32)
+        seen: Array = np.isfinite(good.differences).reshape(-1, angles)[order].astype(np.float32)
         phases, nearness = phases[order], _nearness()
         nearness /= (1 + _MIRRORED) * (nearness @ np.diff(ends, prepend=0))[:, None]
 
@@ -85,17 +85,17 @@ class Variation:
             trusted = pasts * trust[..., None]
             system = by_angle(trusted, pasts) + ridge * np.eye(6)
             targets = by_angle(trusted, values) + ridge * _LASTING[:, None]
-            weights = np.linalg.solve(system, targets)[..., 0].astype(np.float32)
+            weights: Array = np.linalg.solve(system, targets)[..., 0].astype(np.float32)
             misses = values - np.einsum("rap,rap->ra", weights[phases], pasts)
             variances = by_angle(trust * misses, misses)[..., 0, 0].astype(np.float32) + _JITTER**2
             trust = seen * 6 / (5 + misses**2 / variances[phases])
         misses *= np.sqrt(trust / by_angle(seen, seen)[..., 0, 0].clip(0.05)[phases])
         covariances = products(misses, misses)
-        covariances = (covariances + _MIRRORED * covariances[:, twins][..., twins]).astype(np.float32)
-        diagonal = np.arange(angles)
+        covariances += _MIRRORED * covariances[:, twins][..., twins]
+        diagonal = np.arange(angles)  # widened, and most at the first step, where new people differ most
         covariances[:, diagonal, diagonal] = 1.02 * covariances[:, diagonal, diagonal] + doubt
         covariances[_FIRST, diagonal, diagonal] = 1.1 * covariances[_FIRST, diagonal, diagonal] + 8 * doubt
-        return cls(weights, covariances, twins)
+        return cls(weights, covariances.astype(np.float32), twins)
 
     def surprises(self, strays: Strays, changes: Array) -> tuple[Array, Array]:
         """Each angle's surprises in standard deviations, and what each change of it would add to them.
@@ -113,20 +113,21 @@ class Variation:
         twins_spread = (np.sqrt(self.covariances[:, angles, angles])[phases] * scales)[..., twins]
 
         remembered = [(changes.reshape(-1, STEPS) @ each.T).reshape(changes.shape) for each in _MEMORIES]
-        on_own = changes - sum(_in_rows(weights[..., k]) * each for k, each in enumerate(remembered))
-        on_twin = -sum(_in_rows(weights[:, :, twins, 3 + k]) * each for k, each in enumerate(remembered))
+        on_own = changes - sum(in_rows(weights[..., k]) * each for k, each in enumerate(remembered))
+        on_twin = -sum(in_rows(weights[:, :, twins, 3 + k]) * each for k, each in enumerate(remembered))
         through_twin = precisions[..., angles, twins] / sharpness
         effects = (
-            on_own * _in_rows(sharpness / scales) + on_twin * _in_rows(through_twin / scales),
-            on_twin / _in_rows(twins_spread),
+            on_own * in_rows(sharpness / scales) + on_twin * in_rows(through_twin / scales),
+            on_twin / in_rows(twins_spread),
         )
-        surprises = _in_rows(own / scales), _in_rows(misses[..., twins] / twins_spread)
+        surprises = in_rows(own / scales), in_rows(misses[..., twins] / twins_spread)
         return np.concatenate(surprises, axis=-1), np.concatenate(effects, axis=-1)
 
 
-def _in_rows(values: Array) -> Array:
+def in_rows(values: Array) -> Array:
     """From (attempts, steps, angles) to (attempts, angles, 1, steps)."""
-    return np.ascontiguousarray(values.swapaxes(1, 2))[:, :, None]
+    rows: Array = np.ascontiguousarray(values.swapaxes(1, 2), "float32")
+    return rows[:, :, None]
 
 
 def _filled(differences: Array) -> Array:

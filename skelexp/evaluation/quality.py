@@ -7,7 +7,7 @@ import numpy as np
 
 from skelexp.coaching.alignment import clock, in_steps
 from skelexp.coaching.angles import angles_of, mirror_order
-from skelexp.coaching.attempts import Attempts, curves_of, sways_of, tilts_of
+from skelexp.coaching.attempts import Attempts, curves_of, postures_of, sways_of
 from skelexp.coaching.coach import Coach, Verdicts, teach
 from skelexp.coaching.teaching import Marks, read_marks
 from skelexp.errors import DataError
@@ -141,10 +141,10 @@ class Coaching:
         everyone = np.arange(len(dataset.clips))
         curves = bench.cache.get("curves", (), lambda: curves_of(dataset.clips, dataset.layout))
 
-        def postures() -> tuple[Array, Array]:
+        def measure() -> tuple[Array, Array]:
             cleaned = bench.cleaned(recipe.cleaning, everyone)
-            return sways_of(cleaned), tilts_of(cleaned, dataset.layout)
+            return sways_of(cleaned), postures_of(cleaned, dataset.layout)
 
-        sways, tilts = bench.cache.get("postures", repr(recipe.cleaning), postures)
+        sways, postures = bench.cache.get("sways and postures", repr(recipe.cleaning), measure)
         vectors = BenchExamples(bench, recipe).scaled(train, clips)
-        return Attempts(vectors, sways[clips], tilts[clips], curves[clips])
+        return Attempts(vectors, sways[clips], postures[clips], curves[clips])

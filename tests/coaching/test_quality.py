@@ -10,6 +10,7 @@ from sklearn.metrics import roc_auc_score
 from squats import ELBOW, KNEE, LAYOUT, as_data, attempt, lesson, write
 
 import skelexp
+from skelexp.coaching.attempts import Attempts, curves_of, postures_of
 from skelexp.coaching.teaching import Marks
 from skelexp.errors import DataError
 from skelexp.evaluation.quality import Judged
@@ -49,6 +50,22 @@ def test_a_saved_model_of_one_activity_judges_it_and_no_other(squats, new, tmp_p
     assert good["quality"] > 0.5 > poor["quality"]
     assert (good["advice"], poor["advice"]) == ("", KNEE)
     assert (other["label"], other["quality"], other["advice"]) == ("none", None, None)
+
+
+def test_the_same_movement_lying_down_gets_no_verdict(new):
+    from_the_side = [
+        replace(clip, joints=700 - 100 * clip.joints[..., [2, 1]]) for clip in [*lesson(), new[0]]
+    ]
+    *clips, standing = from_the_side
+    lying = standing.joints[..., ::-1]
+    # Angles and distances within the body are the same for both.
+    (coach,) = taught(clips, "representation=rad").recognizer.model_.coaches.values()
+    postures = postures_of([standing, replace(standing, joints=lying)], LAYOUT)
+    curves = curves_of([standing, standing], LAYOUT)
+    familiarity = coach.judge(
+        Attempts(coach.vectors[[0, 0]], coach.sways[[0, 0]], postures, curves)
+    ).familiarity
+    assert familiarity[0] > 0.5 > familiarity[1]
 
 
 def test_good_attempts_alone_are_enough(new):
