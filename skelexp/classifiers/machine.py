@@ -56,25 +56,25 @@ class Solutions:
         if self.multiclass == "ovr":
             return (kernel_rows @ flat).reshape(shape) - self.offsets
         ends = np.cumsum(self.sizes)
-        by_class = np.stack(
-            [kernel_rows[:, a:b] @ flat[a:b] for a, b in zip(ends - self.sizes, ends, strict=True)]
-        )
-        by_class = by_class.reshape(len(ends), *shape)
+        # With the clips last, the values of one pair lie together: (classes, rivals, Cs, clips).
+        by_class = np.empty((len(ends), *shape[::-1]))
+        for own, start, end in zip(by_class, ends - self.sizes, ends, strict=True):
+            own[...] = (kernel_rows[:, start:end] @ flat[start:end]).reshape(shape).T
         first, second = _pairs(len(self.classes))
-        return (
-            np.moveaxis(by_class[first, :, :, second - 1] + by_class[second, :, :, first], 0, -1)
-            - self.offsets
-        )
+        decisions = by_class[first, second - 1]
+        decisions += by_class[second, first]
+        decisions -= self.offsets.T[..., None]
+        return decisions.T
 
     def winners(self, decisions: Array) -> Indices:
         """Positions in ``classes``."""
         if self.multiclass == "ovr":
             return decisions.argmax(axis=-1)
-        count = len(self.classes)
-        voted = np.where(decisions > 0, *_pairs(count))
-        ballots = np.arange(np.prod(voted.shape[:-1])).reshape(*voted.shape[:-1], 1)
-        votes = np.bincount((voted + count * ballots).ravel(), minlength=count * ballots.size)
-        return votes.reshape(*voted.shape[:-1], count).argmax(axis=-1)
+        count, first_wins = len(self.classes), decisions.T > 0
+        first, second = _pairs(count)
+        beats = np.zeros((count, count, *first_wins.shape[1:]), bool)
+        beats[first, second], beats[second, first] = first_wins, ~first_wins
+        return beats.sum(axis=1, dtype=np.int32).argmax(axis=0).T
 
     def margins(self, decisions: Array) -> Array:
         """(..., classes): each class's decision against the rest, or against its strongest rival."""

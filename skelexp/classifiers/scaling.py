@@ -52,7 +52,10 @@ class Scaler:
             return vectors  # short enough as they are, and a large set has no room for a copy
         vectors = np.asarray(vectors, dtype=float)
         if self.method == "sqrt":
-            vectors = np.copysign(np.sqrt(np.abs(vectors)), vectors)
-        elif self.method != "none":
-            vectors = (vectors - self.shift) * self.factor
-        return vectors.round(_DECIMALS)
+            scaled = np.abs(vectors)
+            np.copysign(np.sqrt(scaled, out=scaled), vectors, out=scaled)  # new memory costs more than roots
+        elif self.method == "none":
+            scaled = vectors.copy()
+        else:
+            scaled = (vectors - self.shift) * self.factor
+        return scaled.round(_DECIMALS, out=scaled)

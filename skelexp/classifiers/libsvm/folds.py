@@ -52,7 +52,9 @@ def _others(examples: Examples, fold: Fold) -> Indices:
 
 def _problem(svm: "SVM", examples: Examples, train: Indices, others: Indices) -> Problem:
     def prepare() -> Problem:
-        vectors, held = np.split(examples.scaled(train, np.concatenate([train, others])), [len(train)])
+        clips, fixed = np.concatenate([train, others]), examples.fixed(train)
+        scaled = examples.scaled(train, clips) if fixed is None else fixed[clips]
+        vectors, held = np.split(scaled, [len(train)])
         return Problem(svm, vectors, examples.labels[train], held)
 
     return examples.kept("problem", (svm.kernel, svm.memory_mb, train.tobytes(), others.tobytes()), prepare)
