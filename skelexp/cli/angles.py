@@ -1,11 +1,10 @@
 """``skelexp angles``"""
 
 import argparse
+import math
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
 
 from skelexp.cli.arguments import add_format_option, add_fps_option, subcommand
 from skelexp.cli.layouts import add_layout_option
@@ -65,12 +64,10 @@ def _rows(path: Path, recording: Recording, arguments: argparse.Namespace) -> It
         if not arguments.frames:
             yield from (who | row for row in measured.table)
             continue
+        curves = {joint: curve.tolist() for joint, curve in measured.angles.items()}
         for index, frame in enumerate(clip.frame_numbers.tolist() if measured.table else []):
             time = None if clip.times is None else round(float(clip.times[index]), 3)
-            angles = {
-                j: round(float(a[index]), 1) if np.isfinite(a[index]) else None
-                for j, a in measured.angles.items()
-            }
+            angles = {j: round(a[index], 1) if math.isfinite(a[index]) else None for j, a in curves.items()}
             yield {**who, "frame": frame, "time": time, **angles, "measured": measured.table[0]["measured"]}
 
 
