@@ -33,11 +33,12 @@ class Cost:
     processor_seconds: float = 0
 
 
-def process(command, folder):
+def process(command, folder, stdin=None):
     """Wall time and peak memory of a command that must succeed."""
     with tempfile.TemporaryFile() as log:
         start = time.perf_counter()
-        child = subprocess.Popen(list(map(str, command)), cwd=folder, env=ENV, stdout=log, stderr=log)
+        words = list(map(str, command))
+        child = subprocess.Popen(words, cwd=folder, env=ENV, stdin=stdin, stdout=log, stderr=log)
         _, status, usage = os.wait4(child.pid, 0)
         seconds, child.returncode = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
         if child.returncode:

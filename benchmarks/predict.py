@@ -3,7 +3,6 @@
 python benchmarks/predict.py
 """
 
-import shlex
 import statistics
 import sys
 import tempfile
@@ -25,8 +24,8 @@ def streamed(model, files, repeats, folder):
     stream = Path(folder, "stream.txt")
     with stream.open("w") as file:
         file.writelines(path.read_text().strip() + "\n" for path in files * repeats)
-    predict = shlex.join([*SKELEXP, "predict", str(model), "-"])
-    return process(["sh", "-c", f"exec {predict} < {stream.name}"], folder)
+    with stream.open() as file:
+        return process([*SKELEXP, "predict", model, "-"], folder, file)
 
 
 if __name__ == "__main__":
