@@ -18,6 +18,7 @@ from measure import DATA, SKELEXP, judge, process
 import skelexp
 from skelexp.datasets.auto import Auto
 from skelexp.datasets.utkinect import UTKinect
+from skelexp.model.familiarity import THRESHOLD
 from skelexp.skeleton import Clip
 from skelexp.timeline.lessons import annotated
 from skelexp.timeline.live import LiveCounter, followed, live_labels
@@ -72,6 +73,11 @@ def at_rate(model, factor):
     return label
 
 
+def as_a_file(model):
+    """With its frame numbers, as ``predict`` and a run read it."""
+    return lambda whole: [each for part in suited_timeline(model, whole, THRESHOLD) for each in part]
+
+
 def streamed(model):
     def label(whole):
         steps = list(live_labels(model, enumerate(whole.joints)))
@@ -89,7 +95,7 @@ def steady_at_other_rates(title, dataset, model):
 
 def utkinect():
     dataset, model = UTKinect(path=str(DATA)).load(), on_utkinect().model
-    tally = scored("UTKinect", dataset, lambda whole: timeline(model, whole.joints))
+    tally = scored("UTKinect", dataset, as_a_file(model))
     scored("UTKinect, stream", dataset, streamed(model))
     yield judge("segment F1, %", 100 * tally.f1(), at_least=85)
     yield judge("annotated frames, %", 100 * tally.frame_accuracy, at_least=85)
@@ -117,7 +123,7 @@ def sfinge():
 def clips():
     """The gates are the scores of release 0.1.0."""
     dataset, model = UTKinect(path=str(DATA)).load(), on_utkinect("dataset.annotations=none").model
-    tally = scored("UTKinect, from cut clips", dataset, lambda whole: timeline(model, whole.joints))
+    tally = scored("UTKinect, from cut clips", dataset, as_a_file(model))
     yield judge("segment F1, %", 100 * tally.f1(), at_least=66.1)
     yield judge("annotated frames, %", 100 * tally.frame_accuracy, at_least=86.6)
     yield judge("false labels, %", 100 * tally.false_labels, at_most=52.9)
@@ -134,7 +140,7 @@ def counts():
     for subject, label in sorted({(clip.subject, clip.label) for clip in correct if clip not in train}):
         own = [clip.joints for clip in correct if (clip.subject, clip.label) == (subject, label)]
         joined = np.concatenate(own)
-        (found,) = suited_timeline(model, Clip(name="", joints=joined), 0.5, singly=True)
+        (found,) = suited_timeline(model, Clip(name="", joints=joined), THRESHOLD, singly=True)
         live = [each for _, each in followed(LiveCounter(model), enumerate(joined))]
         for kind, some in (("file", found), ("stream", live)):
             errors[kind].append(sum(each.label == label for each in some) - len(own))
