@@ -44,9 +44,11 @@ class Regression:
         fits = np.array(
             [[_correlation(m[k, t], targets[k, t]) for t, k in enumerate(known.T)] for m in mixes]
         )
-        # Among hundreds of measurements one fits by chance, so the line must win by half a standard error.
-        fits[0] += 0.5 * (1 - fits.max(axis=0) ** 2) / np.sqrt(known.sum(axis=0).clip(1))
-        share = _LINE_SHARES[fits.argmax(axis=0)]
+        # Among hundreds of measurements one fits by chance. So the line gets the smallest share that is
+        # within half a standard error of the best.
+        best = fits.max(axis=0)
+        enough = best - 0.5 * (1 - best**2).clip(0) / np.sqrt(known.sum(axis=0).clip(1))
+        share = _LINE_SHARES[(fits >= enough).argmax(axis=0)]
         offsets = (1 - share) * whole.offsets + share * line.offsets
         chosen = cls((1 - share) * whole.by_attempt, share * line.by_measure, offsets)
         return chosen, outputs[0] + share * (outputs[1] - outputs[0])
