@@ -92,12 +92,17 @@ class Coach:
 
 
 def teach(
-    attempts: Attempts, marks: Marks, folds: Sequence[Indices], scale: tuple[float, float], mirrored: Indices
+    attempts: Attempts,
+    marks: Marks,
+    folds: Sequence[Indices],
+    scale: tuple[float, float],
+    reference: Reference | None,
+    departures: Departures | None,
 ) -> tuple[Coach, Verdicts]:
     """A coach with no example yet, and its verdicts on each fold as if that had been left out.
 
     ``scale`` is the scores that stand for qualities of 0 and 1. At least one attempt must be good.
-    ``mirrored`` is the order of the angles that swaps left and right.
+    The last two are from ``Reference.fit``, or None without anatomy.
     """
     good, count = marks.good, len(marks.grades)
     known, factors = np.isfinite(marks.grades), attempts[good].steadiness()
@@ -109,9 +114,6 @@ def teach(
     pairs = attempts.distances(attempts)
     weights = 1 / np.maximum(pairs.mean(axis=(1, 2)) + np.array([0, 0, _LEAST_POSTURE**2]), 1e-12)
     distances = weights[:, None, None] * pairs
-    reference, departures = (
-        Reference.fit(attempts.curves, good, folds, mirrored) if attempts.curves.size else (None, None)
-    )
     grades = (marks.grades - scale[0]) / (scale[1] - scale[0] or 1)
     measures, targets = _measures(reference, departures, count), np.column_stack([grades, marks.advice])
     regression, outputs = Regression.fit(_kernel(distances), measures, targets, folds)

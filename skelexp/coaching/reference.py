@@ -89,7 +89,7 @@ class Reference:
     def fit(
         cls, curves: Array, good: Mask, folds: Sequence[Indices], twins: Indices
     ) -> tuple["Reference", Departures]:
-        """Also each attempt's departures, from how the other folds vary."""
+        """Also each attempt's departures, from how the other folds vary. ``twins`` swaps left and right."""
         usual = Usual.fit(curves[good], twins)
         curves, strays, columns = _on_their_side(curves, usual)
         variations = _variations(strays.of(good), twins)

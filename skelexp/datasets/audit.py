@@ -18,7 +18,10 @@ def people_in(subject: str | None) -> list[str]:
 
 def place(clip: Clip) -> str:
     """The file, and the clip where the file's name does not say which."""
-    return clip.source if clip.name in clip.source else f"{clip.source}, clip {clip.name}".lstrip(", ")
+    if clip.name in clip.source:
+        return clip.source
+    name = clip.name if clip.name.startswith("clip ") else f"clip {clip.name}"
+    return f"{clip.source}, {name}" if clip.source else name
 
 
 def fatal_problems(dataset: Dataset) -> list[str]:

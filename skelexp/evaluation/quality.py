@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from skelexp.coaching.alignment import clock, in_steps
 from skelexp.coaching.angles import angles_of, mirror_order
 from skelexp.coaching.attempts import Attempts, curves_of, postures_of, sways_of
 from skelexp.coaching.coach import Coach, Verdicts, teach
+from skelexp.coaching.reference import Departures, Reference
 from skelexp.coaching.teaching import Marks, read_marks
 from skelexp.errors import DataError
 from skelexp.evaluation.examples import BenchExamples
@@ -122,19 +124,30 @@ class Coaching:
     def _taught(self, recipe: Recipe, train: Indices) -> Mapping[int, tuple[Coach, Indices, Verdicts]]:
         def teach_all() -> dict[int, tuple[Coach, Indices, Verdicts]]:
             bench, taught, grades = self._bench, {}, self.marks.grades[train]
-            mirrored = mirror_order(angles_of(bench.dataset.layout))
             graded = self.marks.graded and np.isfinite(grades).any()
             scale = (np.nanmin(grades), np.nanmax(grades)) if graded else (0, 1)
             for label in np.unique(bench.labels[train]).tolist():
                 clips = evenly(train[bench.labels[train] == label], _MOST_ATTEMPTS)
                 if (marks := self.marks.of(clips)).good.any():
                     folds = [np.searchsorted(clips, fold.test) for fold in bench.folds(clips, self._folds)]
-                    coach, said = teach(self._attempts(recipe, train, clips), marks, folds, scale, mirrored)
+                    attempts = self._attempts(recipe, train, clips)
+                    coach, said = teach(
+                        attempts, marks, folds, scale, *self._reference(clips, attempts, folds)
+                    )
                     taught[label] = coach, clips, said
             return taught
 
         key = feature_key(recipe), recipe.svm.scaling, self._folds, train.tobytes()
         return self._bench.cache.newest("coaches", key, teach_all)
+
+    def _reference(
+        self, clips: Indices, attempts: Attempts, folds: Sequence[Indices]
+    ) -> tuple[Reference | None, Departures | None]:
+        """It costs the most, and is the same for every representation and trial."""
+        if not (angles := angles_of(self._bench.dataset.layout)):
+            return None, None
+        fit = partial(Reference.fit, attempts.curves, self.marks.of(clips).good, folds, mirror_order(angles))
+        return self._bench.cache.get("reference", (clips.tobytes(), self._folds), fit)
 
     def _attempts(self, recipe: Recipe, train: Indices, clips: Indices) -> Attempts:
         bench, dataset = self._bench, self._bench.dataset
