@@ -34,10 +34,13 @@ def main(argv: list[str]) -> int:
     report = print if arguments.format == "table" else announce
     if model.synthetic:
         report(SYNTHETIC)
-    labeller = Labeller(model, messages.say, messages.complain, arguments.layout, fps=arguments.fps)
+    labeller = Labeller(
+        model, messages.say, messages.complain, arguments.layout, fps=arguments.fps, clip=arguments.clip
+    )
     found = [
         each for path in labeller.find(map(Path, arguments.files)) for each in labeller.performances(path)
     ]
+    labeller.require_clip()
     rows = []
     for each, clip in track(labeller.in_axes(_chosen(found, arguments)), "explaining"):
         try:
@@ -61,11 +64,11 @@ def main(argv: list[str]) -> int:
 
 
 def _chosen(found: list[Performance], arguments: argparse.Namespace) -> list[Performance]:
-    for kind, wish in (("clip", arguments.clip), ("track", arguments.track)):
-        names = [each.clip.name if kind == "clip" else str(each.clip.track) for each in found]
-        if wish and found and wish not in names:
-            raise ConfigError(unknown(kind, wish, list(dict.fromkeys(names))[:50]))
-        found = [each for each, name in zip(found, names, strict=True) if wish in (None, name)]
+    if arguments.track and found:
+        tracks = list(dict.fromkeys(str(each.clip.track) for each in found))
+        if arguments.track not in tracks:
+            raise ConfigError(unknown("track", arguments.track, tracks[:50]))
+        found = [each for each in found if str(each.clip.track) == arguments.track]
     if arguments.output and len(found) > 1:
         raise ConfigError(
             f"a page shows one clip, and here are {len(found):,} ({some((each.place for each in found), 2)})."
