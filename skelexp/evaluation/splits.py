@@ -134,7 +134,12 @@ class Protocol(Options):
             where = f"{dataset.origin or dataset.name} ({split.name} split)"
             if not len(split.test):
                 raise DataError(f"{where}: no test clip. Add the test subjects, or use protocol=loso")
-            if len(set(dataset.labels[split.train])) < (1 if dataset.coached else 2):
+            if dataset.coached and len(split.train) < 2:
+                raise DataError(
+                    f"{where}: a coach needs at least two training attempts, and has {len(split.train)}."
+                    " Add attempts, or subjects. Near-copies of a clip are held out together"
+                )
+            if not dataset.coached and len(set(dataset.labels[split.train])) < 2:
                 raise DataError(
                     f"{where}: the training clips must show at least two activities."
                     " To judge how well one is done, add task=quality"

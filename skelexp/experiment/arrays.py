@@ -43,8 +43,6 @@ class Arrays(Source):
             raise DataError("these clips were arrays in a Python program; pass them again as data=")
         clips, layout = as_clips(self.clips, self.layout)
         classes, numbers = np.unique(_column(self.labels, "labels (y)", len(clips)), return_inverse=True)
-        if len(classes) < 2 and self.quality is None and self.advice is None:
-            raise DataError("the clips must show at least two activities")
         clips = [replace(clip, label=int(number) + 1) for clip, number in zip(clips, numbers, strict=True)]
         if self.subjects is not None:
             subjects = _column(self.subjects, "subjects (groups)", len(clips))

@@ -12,7 +12,7 @@ from skelexp.classifiers.base import Classifier
 from skelexp.classifiers.members import default_classifier
 from skelexp.coaching.explanation import explain
 from skelexp.coaching.judging import judged_all
-from skelexp.errors import ConfigError
+from skelexp.errors import ConfigError, DataError
 from skelexp.model.confidence import log_probabilities
 from skelexp.model.familiarity import THRESHOLD
 from skelexp.model.file import load_model, model_bytes
@@ -51,6 +51,8 @@ class Recognizer(Options):
         recipe = Recipe(representation, self.svm, self.cleaning)
         source = Arrays(clips=X, labels=y, subjects=groups, layout=self.layout or representation.layout)
         dataset = source.load()
+        if len(dataset.class_names) < 2:
+            raise DataError("the clips must show at least two activities")
         require_sound(dataset)
         bench, everyone = Workbench(dataset), np.arange(len(dataset.clips))
         selection = select(bench, recipe, everyone, self.folds)

@@ -74,6 +74,17 @@ def test_good_attempts_alone_are_enough(new):
     assert good["quality"] > 0.5 > poor["quality"]
 
 
+def test_arrays_with_no_marks_at_all_are_good_attempts(new):
+    result = taught([clip for clip in lesson() if not clip.facts["advice"]], quality=None, advice=None)
+    good, poor, _ = result.recognizer.judge([clip.joints for clip in new], threshold=0)
+    assert good["quality"] > 0.5 > poor["quality"]
+
+
+def test_one_training_attempt_is_refused():
+    with pytest.raises(DataError, match="at least two training attempts, and has 1"):
+        taught(lesson()[::7][:2])
+
+
 def test_scores_follow_a_faults_size():
     clips = [clip for clip in lesson(subjects=6) if not clip.facts["advice"]]
     sizes = np.random.default_rng(1).uniform(0, 40, len(clips))
