@@ -6,7 +6,6 @@ It needs the public sets and tables under SKELEXP_DATA. `pose` is timed if the p
 """
 
 import os
-import signal
 import subprocess
 import sys
 import tempfile
@@ -107,7 +106,7 @@ def ui_start(folder):
     with subprocess.Popen([*SKELEXP, "ui"], cwd=folder, env=ENV, stdout=subprocess.PIPE, text=True) as child:
         if not child.stdout.readline().startswith("Open"):
             sys.exit("skelexp ui did not start")
-        child.send_signal(signal.SIGINT)
+        child.terminate()
         usage = os.wait4(child.pid, 0)[2]
     return in_words(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
 
