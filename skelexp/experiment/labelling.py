@@ -172,7 +172,7 @@ class Labeller:
             yield each.row(judgement.row(model, threshold) | truth)
 
     def _judged(self, batch: Sequence[InAxes]) -> list[tuple[InAxes, Judgement]]:
-        """Several clips at once cost a fifth as much. If one has a fault, each is judged alone."""
+        """Several clips at once cost a third as much. If one has a fault, each is judged alone."""
         try:
             return list(zip(batch, judged_all(self.model, [clip for _, clip in batch]), strict=True))
         except DataError as error:

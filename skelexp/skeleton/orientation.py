@@ -149,7 +149,7 @@ class Orientation:
     @functools.cached_property
     def _landmarks(self) -> Mask:
         """Those that the known clips show."""
-        return np.isfinite(self.known[:1, 0, :, 0]).any(axis=0)
+        return np.logical_or.reduce(np.isfinite(self.known[:1, 0, :, 0]))
 
     @functools.cached_property
     def _known_shapes(self) -> Array:
