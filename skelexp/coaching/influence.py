@@ -1,5 +1,6 @@
 """Which joints and moments drove a label: each is frozen in turn, and the model is asked again."""
 
+import math
 import re
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -13,6 +14,7 @@ if TYPE_CHECKING:
 
 MOMENTS = 6
 _MOST_JOINTS = 40  # past it, a face's or a hand's points are frozen together
+_MOST_FRAMES = 3000  # the clip is copied and judged for each joint, so a longer one is thinned
 
 
 @dataclass(frozen=True)
@@ -30,6 +32,7 @@ class Influence:
 
 def influence(model: "Model", cleaned: Clip, column: int) -> Influence:
     """``column`` is the label's place in ``model.classes``."""
+    cleaned = cleaned.frames(slice(None, None, math.ceil(len(cleaned.joints) / _MOST_FRAMES)))
     parts = _parts(model.layout)
     moments = [rows for rows in np.array_split(np.arange(len(cleaned.joints)), MOMENTS) if len(rows)]
     variants = [frozen(cleaned, joints) for joints in parts.values()] + [_paused(cleaned, r) for r in moments]

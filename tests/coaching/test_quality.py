@@ -11,6 +11,7 @@ from squats import ELBOW, KNEE, LAYOUT, as_data, attempt, lesson, write
 
 import skelexp
 from skelexp.coaching.attempts import Attempts, curves_of, postures_of
+from skelexp.coaching.influence import influence
 from skelexp.coaching.teaching import Marks
 from skelexp.errors import DataError
 from skelexp.evaluation.quality import Judged
@@ -116,6 +117,14 @@ def test_explain_names_the_bent_joint_and_its_third(squats, new):
     first = poor["differences"][0]
     assert (first["joint"], first["degrees"]) == ("left_knee", pytest.approx(25, abs=7))
     assert first["text"].endswith("more bent than usual, at the lowest point, in the middle third")
+
+
+def test_a_long_clip_is_explained_from_end_to_end(squats):
+    clip = attempt(np.random.default_rng(0), frames=7000)
+    (cleaned,) = squats.recognizer.model_.cleaned([clip])
+    moments = list(influence(squats.recognizer.model_, cleaned, 0).by_moment)
+    assert (moments[0][0], moments[-1][1]) == (1, 7000)
+    assert moments[1][0] - moments[0][1] == 3  # every third frame
 
 
 @pytest.mark.parametrize("name", ["rad", "hod", "bop", "fusion"])
