@@ -97,7 +97,7 @@ def opened(source: Any, name: str, **options: Any) -> Iterator[Any]:
     import av
 
     try:
-        with av.open(source, metadata_errors="replace", **options) as container:
+        with av.open(source, **options) as container:
             yield container
     except av.FFmpegError as error:
         if isinstance(error, av.InvalidDataError | av.EOFError) or error.errno == errno.EIO:

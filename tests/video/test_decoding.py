@@ -36,6 +36,14 @@ def test_a_4k_portrait_keeps_its_own_pixels_as_coordinates(tmp_path):
     assert abs(picture.crop(Square(500, 3000, 160), 8).astype(int) - RED).max() < 15
 
 
+def test_a_tag_that_is_not_in_utf8_does_no_harm(tmp_path):
+    video = film(tmp_path / "a.mp4", walking, 0.2)
+    clean = video.read_bytes()
+    assert b"Lavf" in clean  # the tag that names the writer
+    video.write_bytes(clean.replace(b"Lavf", "été!".encode("latin-1")))
+    assert len(list(pictures(video))) == round(0.2 * RATE)
+
+
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
 def test_times_are_the_files_own_at_a_variable_rate(tmp_path, suffix):
     times = [0, 0.02, 0.04, 0.5, 0.52, 0.9, 1.5]
