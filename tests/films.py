@@ -87,7 +87,7 @@ def film(target, scene, seconds=2.0, *, times=None, size=SIZE, turn=0, mirror=Fa
                 image = image.transpose(Image.Transpose.FLIP_LEFT_RIGHT)
             picture = av.VideoFrame.from_image(image.rotate(-turn, expand=True))
             if not index:
-                stream.width, stream.height = picture.width, picture.height
+                stream.codec_context.width, stream.codec_context.height = picture.width, picture.height
             if times is not None:
                 picture.pts, picture.time_base = round(1000 * time), Fraction(1, 1000)
             output.mux(stream.encode(picture))

@@ -112,11 +112,11 @@ def picture_stream(container: Any, name: str) -> Any:
     if not moving:
         raise DataError(f"{name} has no picture" + (", only sound" if container.streams.audio else ""))
     stream = moving[0]
-    if stream.codec_context is None:
+    if (codec := stream.codec_context) is None:
         raise DataError(f"{name} is cut short, or in an unknown codec. Copy it again, or export it as H.264")
-    if stream.width * stream.height > MOST_PIXELS:
-        raise DataError(f"{name}: {stream.width} x {stream.height} pixels is more than the limit of 8K")
-    stream.codec_context.thread_count = 1  # the cores work on separate pieces
+    if codec.width * codec.height > MOST_PIXELS:
+        raise DataError(f"{name}: {codec.width} x {codec.height} pixels is more than the limit of 8K")
+    codec.thread_count = 1  # the cores work on separate pieces
     return stream
 
 

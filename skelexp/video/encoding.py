@@ -22,11 +22,12 @@ def write_mp4(path: Path, frames: Iterable[tuple[float, Image.Image]], rate: flo
         with av.open(str(draft.absolute()), "w", format="mp4", options={"movflags": "faststart"}) as output:
             usual = Fraction(rate).limit_denominator(1001)
             stream = output.add_stream("libx264", usual, {"preset": "veryfast", "crf": "22"})
-            stream.pix_fmt, stream.codec_context.time_base = "yuv420p", _TICK
+            codec = stream.codec_context
+            codec.pix_fmt, codec.time_base = "yuv420p", _TICK
             last = -1
             for time, image in frames:
                 if last < 0:
-                    stream.width, stream.height = image.size
+                    codec.width, codec.height = image.size
                 frame = av.VideoFrame.from_bytes(image.tobytes("raw", "RGBX"), *image.size, format="rgba")
                 frame.pts = last = max(round(time / _TICK), last + 1)
                 frame.time_base = _TICK

@@ -107,7 +107,7 @@ def test_each_person_gets_their_own_label_and_it_is_drawn(studio, model):
     assert content.index(b"moov") < content.index(b"mdat")  # so that it plays while it loads
     with av.open(io.BytesIO(content)) as drawn:
         frames = list(drawn.decode(video=0))
-        assert (drawn.streams.video[0].codec.name, frames[0].format.name) == ("h264", "yuv420p")
+        assert (drawn.streams.video[0].codec_context.name, frames[0].format.name) == ("h264", "yuv420p")
     assert [frame.time for frame in frames] == pytest.approx(np.arange(30) / 20)
     pixels = frames[10].to_ndarray(format="rgb24").astype(int)
     for colour, side in (((255, 212, 0), np.less), ((0, 224, 255), np.greater)):
