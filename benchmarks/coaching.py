@@ -28,7 +28,7 @@ from skelexp.model.recipe import Recipe
 from skelexp.representations.fusion import Fusion
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from faults import JOINTS, bent
+from faults import JOINTS, SIDEWAYS, bent
 
 FOLDS = 6
 
@@ -62,17 +62,17 @@ def differences(model, clips):
     return [each.differences if each else [] for each in found]
 
 
-def named(model, clips, **how):
+def named(model, clips, choices=JOINTS, **how):
     """For each clip, the share of three faults, one in each third, whose joint and third come first."""
     right = []
     for third, when in enumerate(("first third", "middle third", "last third")):
-        joints = rng.choice(JOINTS, len(clips)).tolist()
+        joints = rng.choice(choices, len(clips)).tolist()
         found = differences(
             model, [bent(c, layout, j, third, **how) for c, j in zip(clips, joints, strict=True)]
         )
         right.append(
             [
-                any(d.angle.joint == j and when in d.when for d in f[:1])
+                any(j.startswith(d.angle.joint) and when in d.when for d in f[:1])
                 for f, j in zip(found, joints, strict=True)
             ]
         )
@@ -81,7 +81,7 @@ def named(model, clips, **how):
 
 def from_real_attempts():
     both, alone = [], []
-    sudden, gradual, worded = np.zeros((3, len(correct)))
+    sudden, gradual, inward, worded = np.zeros((4, len(correct)))
     for split in splits:
         both += coaching.tested(recipe, split.train, split.test)
         model, good = trained(split.train), split.test[correct[split.test]]
@@ -90,6 +90,7 @@ def from_real_attempts():
         ]
         clips = [dataset.clips[index] for index in good]
         sudden[good], gradual[good] = named(model, clips), named(model, clips, gradual=True)
+        inward[good] = named(model, clips, SIDEWAYS, degrees=-25)
         alone += coaching.tested(recipe, split.train[correct[split.train]], split.test)
 
     def shown(what, values, chosen=correct):
@@ -103,6 +104,7 @@ def from_real_attempts():
     )
     yield shown("bent joint and third named (synthetic)", sudden), "named (synthetic)", 90
     shown("the same, for gradual faults (synthetic)", gradual)
+    shown("the same, for inward swings (synthetic)", inward)
     yield shown("untouched attempts with no difference", 1 - worded), "no difference", 80
     shown("incorrect attempts with a difference", worded, ~correct)
 

@@ -13,15 +13,16 @@ BEYOND = {
     "knee": ("ankle", "foot"),
 }
 JOINTS = [f"{side}_{part}" for side in ("left", "right") for part in BEYOND]
+SIDEWAYS = [f"{side}_{part}_sideways" for side in ("left", "right") for part in ("shoulder", "hip")]
 
 
 def bent(clip, layout, joint, third, degrees=25.0, *, gradual=False):
     """The limb beyond the joint turns about it. A joint with no room to bend further is opened.
 
-    A gradual fault comes and goes over a tenth of the clip.
+    ``joint`` is one of JOINTS or SIDEWAYS. A gradual fault comes and goes over a tenth of the clip.
     """
-    (angle,) = (each for each in angles_of(layout) if each.joint == joint)
-    side, part = joint.split("_")
+    (angle,) = (each for each in angles_of(layout, clip.joints.shape[2]) if each.key == joint)
+    side, part = angle.joint.split("_")
     moved = [layout.joints.index(f"{side}_{p}") for p in BEYOND[part] if f"{side}_{p}" in layout.joints]
     joints, count = clip.joints.copy(), len(clip.joints)
     shares = np.zeros(count)

@@ -1,7 +1,7 @@
 """Joint angles in degrees, for any layout with bones. They do not depend on the body's size or place."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -20,31 +20,49 @@ class Angle:
     second: tuple[str, str]
     verb: str = "bent"
     """What a larger angle is more of."""
+    limb: str = ""
+    """For a sideways angle, what swings out from the body's middle plane, or in."""
+
+    @property
+    def key(self) -> str:
+        return f"{self.joint}_sideways" if self.limb else self.joint
 
     @property
     def name(self) -> str:
         return self.joint.replace("_", " ")
 
+    @property
+    def neutral(self) -> float:
+        """What users see as 0. A limb in the middle plane is square to the line across the body."""
+        return 90 if self.limb else 0
 
-def angles_of(layout: Layout) -> list[Angle]:
+    def worded(self, degrees: float) -> str:
+        """A difference from another angle."""
+        size = f"{abs(degrees):.0f}°"
+        if self.limb:
+            return f"{self.limb} {size} further {'out' if degrees > 0 else 'in'}"
+        return f"{size} {'more' if degrees > 0 else 'less'} {self.verb}"
+
+
+def angles_of(layout: Layout, axes: int) -> list[Angle]:
+    """The bends, and in 3D the sideways angles. A camera may see the line across the body end on."""
+    return bends_of(layout) + (_measurable(list(_sideways()), layout) if axes == 3 else [])
+
+
+def bends_of(layout: Layout) -> list[Angle]:
     """A body's usual angles; for a hand or an animal, those wherever two bones meet."""
-    if layout.person:
-        return [_of_person(who, angle) for who in layout.PEOPLE for angle in angles_of(layout.person)]
-    if not layout.bones:
-        return []
-    human = [angle for angle in _human() if _is_measurable(angle, layout)]
-    return human or list(_between_bones(layout))[:_MOST_OTHERS]
+    return _measurable(list(_human()), layout) or _measurable(_between_bones(layout.person or layout), layout)
 
 
-def twin_of(joint: str) -> str:
-    """The same joint on the other side, or itself."""
-    return joint.replace("left", "right") if "left" in joint else joint.replace("right", "left")
+def twin_of(key: str) -> str:
+    """The same angle on the other side, or itself."""
+    return key.replace("left", "right") if "left" in key else key.replace("right", "left")
 
 
 def mirror_order(angles: Sequence[Angle]) -> Indices:
     """The order of the angles that swaps left and right."""
-    places = {angle.joint: place for place, angle in enumerate(angles)}
-    return np.array([places.get(twin_of(joint), place) for joint, place in places.items()], np.intp)
+    places = {angle.key: place for place, angle in enumerate(angles)}
+    return np.array([places.get(twin_of(key), place) for key, place in places.items()], np.intp)
 
 
 def measured(joints: Array, layout: Layout, angles: Sequence[Angle]) -> Array:
@@ -69,6 +87,21 @@ def _human() -> Iterator[Angle]:
     yield Angle("neck", ("hip_center", "shoulder_center"), ("shoulder_center", "head"))
 
 
+def _sideways() -> Iterator[Angle]:
+    for side, other in _SIDES, _SIDES[::-1]:
+        for part, end, limb in ("shoulder", "elbow", "arm"), ("hip", "knee", "thigh"):
+            joint = f"{side}_{part}"
+            yield Angle(joint, (joint, f"{other}_{part}"), (joint, f"{side}_{end}"), "out to the side", limb)
+
+
+def _measurable(angles: Sequence[Angle], layout: Layout) -> list[Angle]:
+    """Those of one person's angles that the layout has joints for. A pair has them twice."""
+    if layout.person:
+        own = _measurable(angles, layout.person)
+        return [_of_person(who, angle) for who in layout.PEOPLE for angle in own]
+    return [angle for angle in angles if layout.bones and _is_measurable(angle, layout)]
+
+
 def _is_measurable(angle: Angle, layout: Layout) -> bool:
     lines = angle.first, angle.second
     if not all(layout.has(name) for line in lines for name in line):
@@ -76,16 +109,15 @@ def _is_measurable(angle: Angle, layout: Layout) -> bool:
     return not any(np.array_equal(*layout.weights(line)) for line in lines)  # an ankle may stand for a foot
 
 
-def _between_bones(layout: Layout) -> Iterator[Angle]:
+def _between_bones(layout: Layout) -> list[Angle]:
     neighbours: dict[str, list[str]] = {}
     for start, end in layout.bones:
         neighbours.setdefault(str(start), []).append(str(end))
         neighbours.setdefault(str(end), []).append(str(start))
-    for joint, others in neighbours.items():
-        if len(others) == 2:
-            yield Angle(joint, (others[0], joint), (joint, others[1]))
+    hinges = [(joint, others) for joint, others in neighbours.items() if len(others) == 2]
+    return [Angle(joint, (before, joint), (joint, after)) for joint, (before, after) in hinges[:_MOST_OTHERS]]
 
 
 def _of_person(who: str, angle: Angle) -> Angle:
     (a, b), (c, d) = angle.first, angle.second
-    return Angle(who + angle.joint, (who + a, who + b), (who + c, who + d), angle.verb)
+    return replace(angle, joint=who + angle.joint, first=(who + a, who + b), second=(who + c, who + d))

@@ -7,7 +7,7 @@ import numpy as np
 
 from skelexp.classifiers.kernel import pairwise
 from skelexp.coaching.alignment import STEPS, clock, in_steps
-from skelexp.coaching.angles import angles_of, measured, mirror_order
+from skelexp.coaching.angles import angles_of, bends_of, measured, mirror_order
 from skelexp.skeleton import Array, Clip, Indices, Layout
 from skelexp.skeleton.losses import Mask, marked
 from skelexp.skeleton.view import reshaped, trunk_directions, up_axis
@@ -57,7 +57,7 @@ def sways_of(cleaned: Sequence[Clip]) -> Array:
 
 def postures_of(cleaned: Sequence[Clip], layout: Layout) -> Array:
     """A squared distance between two is the mean over the angles plus that over the tilts, in degrees."""
-    angles, postures = angles_of(layout), []
+    angles, postures = bends_of(layout), []
     twins = mirror_order(angles)
     for clip in cleaned:
         bends = np.nan_to_num(measured(clip.joints, layout, angles)) if angles else np.empty((1, 0))
@@ -72,7 +72,7 @@ def postures_of(cleaned: Sequence[Clip], layout: Layout) -> Array:
 
 def curves_of(clips: Sequence[Clip], layout: Layout) -> Array:
     """From clips that are not cleaned, since a joint that was filled in has no measured angle."""
-    if not (angles := angles_of(layout)):
+    if not (angles := angles_of(layout, clips[0].joints.shape[2])):
         return np.empty((len(clips), STEPS, 0))
     seen = (marked(reshaped(clip, layout), layout) for clip in clips)
     return np.stack(

@@ -43,9 +43,8 @@ class Difference:
     """Whether the angle is from 2D."""
 
     def __str__(self) -> str:
-        size = f"{abs(self.degrees):.0f}° {'more' if self.degrees > 0 else 'less'} {self.angle.verb}"
         camera = ", as seen by the camera" if self.flat else ""
-        return f"{self.angle.name}: {size} than {self.than}, {self.when}{camera}"
+        return f"{self.angle.name}: {self.angle.worded(self.degrees)} than {self.than}, {self.when}{camera}"
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,7 @@ class Comparison:
 
 
 class _Finding(NamedTuple):
+    column: int
     span: int
     degrees: float
     than: str = "usual"
@@ -70,16 +70,18 @@ class _Finding(NamedTuple):
 
 def compared(clip: Clip, layout: Layout, reference: Reference, quality: float) -> Comparison:
     """For a clip in the model's axes, not yet cleaned, and the verdict on it."""
-    angles, curves = angles_of(layout), curves_of([clip], layout)
+    angles, curves = angles_of(layout, clip.joints.shape[2]), curves_of([clip], layout)
     (usual,), (steps,), (columns,) = reference.usual.expected(curves)
     (spread,) = at_steps(reference.usual.spread[:, columns][None], steps[None])
     (clarity,), (turns,), (plain,) = reference.departures(curves)
-    findings = dict(_clear(clarity, turns, plain, reference.limit))
+    findings = list(_clear(clarity, turns, plain, reference.limit))
     if quality < 0.5:  # many joints that are off together look like style, but the verdict says otherwise
-        for column, finding in _large(plain, spread, quality):
-            findings.setdefault(column, finding)
+        findings += _large(plain, spread, quality)
+    by_joint: dict[str, _Finding] = {}
+    for finding in findings:
+        by_joint.setdefault(angles[finding.column].joint, finding)
     places, lowest, differences = clock(clip) * STEPS, _lowest_step(clip, layout), []
-    for column, (span, degrees, than) in islice(findings.items(), _MOST):
+    for column, span, degrees, than in islice(by_joint.values(), _MOST):
         (start, end), when = SPANS[span], _WHEN[span]
         if lowest is not None and start <= lowest < end < start + STEPS:
             when = f"at the lowest point, {when}"
@@ -90,22 +92,22 @@ def compared(clip: Clip, layout: Layout, reference: Reference, quality: float) -
     return Comparison(angles, curves[0], usual, spread, steps, differences)
 
 
-def _clear(clarity: Array, turns: Array, plain: Array, limit: float) -> Iterator[tuple[int, _Finding]]:
+def _clear(clarity: Array, turns: Array, plain: Array, limit: float) -> Iterator[_Finding]:
     """The angles that were off for a while, whatever the person's style."""
     for column, span in _leading(clarity, limit):
         if plain[span, column] / turns[span, column] > 0.5:
-            yield column, _Finding(span, plain[span, column])
+            yield _Finding(column, span, plain[span, column])
         else:  # the person's style hides it
-            yield column, _Finding(span, turns[span, column], "the rest of the attempt suggests")
+            yield _Finding(column, span, turns[span, column], "the rest of the attempt suggests")
 
 
-def _large(plain: Array, spread: Array, quality: float) -> Iterator[tuple[int, _Finding]]:
+def _large(plain: Array, spread: Array, quality: float) -> Iterator[_Finding]:
     """The angles furthest from the good attempts' band. The less sure a verdict, the further they must be."""
     spreads = np.stack([spread[start:end].mean(axis=0) for start, end in SPANS])
     distances = np.abs(plain) / np.hypot(spreads, _NEGLIGIBLE)
     distances[-1] *= 1.15  # a difference that is about the same all along is said to be throughout
     for column, span in _leading(distances, 1.2 + 3 * quality):
-        yield column, _Finding(span, plain[span, column])
+        yield _Finding(column, span, plain[span, column])
 
 
 def _leading(scores: Array, least: float) -> Iterator[tuple[int, int]]:

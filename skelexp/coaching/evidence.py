@@ -13,6 +13,7 @@ SPANS = [(start, start + _THIRD) for start in range(0, STEPS - _THIRD + 1, _THIR
 # A difference between two thirds is shown by either, and one that lasts throughout is often just style.
 _SPAN_WEIGHTS = np.array([1, 0.7, 1, 0.7, 1, 0.35], np.float32)
 _ONSETS = {0.8: 1.0, 3.0: 0.7}  # the steps over which a fault sets in, and the weight of its evidence
+_SIDEWAYS = 0.55  # the weight of a sideways angle's evidence, since a plain bend often moves that angle too
 _TURN = 25  # degrees; the first guess at a fault's size
 _SIZES = 20, 45  # degrees; a smaller or larger fault counts as far as it is like one of these
 _TAILS = 6  # Student's degrees of freedom, so that a glitch is not taken for proof
@@ -48,7 +49,7 @@ def evidence(curves: Array, strays: Strays, forwards: Variation, backwards: Vari
     gains, degrees = (each.reshape(*each.shape[:2], -1, len(SPANS)) for each in (gains, degrees))
     best = gains.argmax(axis=2, keepdims=True)
     gains, degrees = (np.take_along_axis(each, best, 2)[:, :, 0].swapaxes(1, 2) for each in (gains, degrees))
-    return gains, degrees
+    return gains * np.where(forwards.sideways, _SIDEWAYS, 1), degrees
 
 
 def _cost(surprises: Array) -> Array:

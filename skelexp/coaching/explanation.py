@@ -53,6 +53,7 @@ class Explanation:
             row["differences"] = [
                 {
                     "joint": each.angle.joint,
+                    "angle": each.angle.key,
                     "degrees": round(each.degrees, 1),
                     "first_frame": each.first_frame,
                     "last_frame": each.last_frame,

@@ -38,10 +38,11 @@ def kinematics(
 
 
 def kinematics_of(clip: Clip, layout: Layout) -> Kinematics:
-    if not (angles := angles_of(layout)):
+    axes = clip.joints.shape[2]
+    if not (angles := angles_of(layout, axes)):
         raise DataError(f"the layout {layout.name} has no anatomy, so it has no joint angles")
-    values, flat = measured(marked(reshaped(clip, layout), layout), layout, angles), clip.joints.shape[2] == 2
-    curves = {angle.joint: curve for angle, curve in zip(angles, values.T, strict=True)}
+    values, flat = measured(marked(reshaped(clip, layout), layout), layout, angles), axes == 2
+    curves = {angle.key: curve - angle.neutral for angle, curve in zip(angles, values.T, strict=True)}
     seen = {joint: np.flatnonzero(np.isfinite(curve)) for joint, curve in curves.items()}
     steady = {joint: _steadied(curves[joint][rows]) for joint, rows in seen.items() if len(rows)}
     table = []

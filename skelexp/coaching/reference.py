@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skelexp.coaching.alignment import at_steps, matched_steps
+from skelexp.coaching.angles import Angle, mirror_order
 from skelexp.coaching.evidence import SPANS, evidence
 from skelexp.coaching.variation import Strays, Variation
 from skelexp.skeleton import Array, Indices
@@ -87,19 +88,19 @@ class Reference:
 
     @classmethod
     def fit(
-        cls, curves: Array, good: Mask, folds: Sequence[Indices], twins: Indices
+        cls, curves: Array, good: Mask, folds: Sequence[Indices], angles: Sequence[Angle]
     ) -> tuple["Reference", Departures]:
-        """Also each attempt's departures, from how the other folds vary. ``twins`` swaps left and right."""
-        usual = Usual.fit(curves[good], twins)
+        """Also each attempt's departures, from how the other folds vary."""
+        usual = Usual.fit(curves[good], mirror_order(angles))
         curves, strays, columns = _on_their_side(curves, usual)
-        variations = _variations(strays.of(good), twins)
-        found, untested = np.empty((3, len(curves), len(SPANS), len(twins))), np.ones(len(curves), bool)
+        variations = _variations(strays.of(good), angles)
+        found, untested = np.empty((3, len(curves), len(SPANS), len(angles))), np.ones(len(curves), bool)
         for fold in folds:
             if len(others := np.setdiff1d(np.flatnonzero(good), fold)) > 1:
                 shifted = Strays(
                     strays.differences - mean_of_known(strays.differences[others]), strays.phases
                 )
-                theirs = _variations(shifted.of(others), twins)
+                theirs = _variations(shifted.of(others), angles)
                 found[:, fold], untested[fold] = _found(curves[fold], shifted.of(fold), *theirs), False
         if untested.any():
             found[:, untested] = _found(curves[untested], strays.of(untested), *variations)
@@ -122,8 +123,9 @@ def _in_order(values: Array, columns: Indices) -> Array:
     return np.take_along_axis(values, columns[:, None], axis=2)
 
 
-def _variations(good: Strays, twins: Indices) -> tuple[Variation, Variation]:
-    return Variation.fit(good, twins), Variation.fit(good.backwards(), twins)
+def _variations(good: Strays, angles: Sequence[Angle]) -> tuple[Variation, Variation]:
+    twins, sideways = mirror_order(angles), np.array([bool(angle.limb) for angle in angles])
+    return Variation.fit(good, twins, sideways), Variation.fit(good.backwards(), twins, sideways)
 
 
 def _found(curves: Array, strays: Strays, forwards: Variation, backwards: Variation) -> Array:

@@ -56,9 +56,10 @@ class Variation:
     covariances: Array
     """(phases, angles, angles): of what they do not forecast."""
     twins: Indices
+    sideways: Mask
 
     @classmethod
-    def fit(cls, good: Strays, twins: Indices) -> "Variation":
+    def fit(cls, good: Strays, twins: Indices, sideways: Mask) -> "Variation":
         count, _, angles = good.differences.shape
         values, phases = _filled(good.differences), _phases(good).ravel()
         # Rows in order of phase, so that each phase's sums are one product of matrices.
@@ -92,10 +93,12 @@ class Variation:
         misses *= np.sqrt(trust / by_angle(seen, seen)[..., 0, 0].clip(0.05)[phases])
         covariances = products(misses, misses)
         covariances += _MIRRORED * covariances[:, twins][..., twins]
+        # A fault may move both angles of its joint, and then one must not explain the other away.
+        covariances *= sideways == sideways[:, None]
         diagonal = np.arange(angles)  # widened, and most at the first step, where new people differ most
         covariances[:, diagonal, diagonal] = 1.02 * covariances[:, diagonal, diagonal] + doubt
         covariances[_FIRST, diagonal, diagonal] = 1.1 * covariances[_FIRST, diagonal, diagonal] + 8 * doubt
-        return cls(weights, covariances.astype(np.float32), twins)
+        return cls(weights, covariances.astype(np.float32), twins, sideways)
 
     def surprises(self, strays: Strays, changes: Array) -> tuple[Array, Array]:
         """Each angle's surprises in standard deviations, and what each change of it would add to them.

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from skelexp.coaching.alignment import clock, in_steps
-from skelexp.coaching.angles import angles_of, mirror_order
+from skelexp.coaching.angles import angles_of
 from skelexp.coaching.attempts import Attempts, curves_of, postures_of, sways_of
 from skelexp.coaching.coach import Coach, Verdicts, teach
 from skelexp.coaching.reference import Departures, Reference
@@ -144,9 +144,10 @@ class Coaching:
         self, clips: Indices, attempts: Attempts, folds: Sequence[Indices]
     ) -> tuple[Reference | None, Departures | None]:
         """It costs the most, and is the same for every representation and trial."""
-        if not (angles := angles_of(self._bench.dataset.layout)):
+        dataset = self._bench.dataset
+        if not (angles := angles_of(dataset.layout, dataset.clips[0].joints.shape[2])):
             return None, None
-        fit = partial(Reference.fit, attempts.curves, self.marks.of(clips).good, folds, mirror_order(angles))
+        fit = partial(Reference.fit, attempts.curves, self.marks.of(clips).good, folds, angles)
         return self._bench.cache.get("reference", (clips.tobytes(), self._folds), fit)
 
     def _attempts(self, recipe: Recipe, train: Indices, clips: Indices) -> Attempts:

@@ -77,13 +77,16 @@ def _curves(model: Model, explanation: Explanation) -> list[dict[str, Any]]:
     (own,), comparison = curves_of([explanation.clip], model.layout), explanation.comparison
     differences = {each.angle: each for each in comparison.differences} if comparison else {}
     curves = []
-    for column, angle in enumerate(angles_of(model.layout)):
-        curve: dict[str, Any] = {"name": f"{angle.name}, {angle.verb}", "own": _plain(own[:, column], 1)}
+    for column, angle in enumerate(angles_of(model.layout, model.axes)):
+        curve: dict[str, Any] = {
+            "name": f"{angle.name}, {angle.verb}",
+            "own": _plain(own[:, column] - angle.neutral, 1),
+        }
         if comparison:
             usual, reach = comparison.usual[:, column], 2 * comparison.spread[:, column]
             curve |= {
-                "low": _plain((usual - reach).clip(0), 1),
-                "high": _plain((usual + reach).clip(max=180), 1),
+                "low": _plain((usual - reach).clip(0) - angle.neutral, 1),
+                "high": _plain((usual + reach).clip(max=180) - angle.neutral, 1),
             }
         if difference := differences.get(angle):
             frames, clip = [difference.first_frame, difference.last_frame], explanation.clip

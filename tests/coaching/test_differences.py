@@ -1,15 +1,17 @@
 """Synthetic faults against a reference of synthetic squats."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from faults import JOINTS, bent
+from faults import JOINTS, SIDEWAYS, bent
 from squats import LAYOUT, attempt
 
-from skelexp.coaching.angles import angles_of, mirror_order
+from skelexp.coaching.angles import angles_of
 from skelexp.coaching.attempts import curves_of
 from skelexp.coaching.differences import compared
+from skelexp.coaching.kinematics import kinematics_of
 from skelexp.coaching.reference import Reference
 
 THIRDS = "first third", "middle third", "last third"
@@ -19,7 +21,7 @@ def taught(count):
     rng = np.random.default_rng(0)
     curves = curves_of([attempt(rng, frames=int(rng.integers(40, 70))) for _ in range(count)], LAYOUT)
     folds = np.array_split(np.arange(count), min(count, 4))
-    return Reference.fit(curves, np.ones(count, bool), folds, mirror_order(angles_of(LAYOUT)))[0]
+    return Reference.fit(curves, np.ones(count, bool), folds, angles_of(LAYOUT, 3))[0]
 
 
 @pytest.fixture(scope="module")
@@ -47,6 +49,25 @@ def test_each_joint_and_third_is_named_with_its_size(reference, gradual, degrees
             first = differences(clip, reference)[0]
             assert (first.angle.joint, when in first.when) == (joint, True)
             assert first.degrees == pytest.approx(degrees, rel=0.35)
+
+
+@pytest.mark.parametrize("degrees", [25, -25])
+def test_a_limb_that_swings_sideways_is_named_once(reference, degrees):
+    rng = np.random.default_rng(1)
+    for key in SIDEWAYS:
+        clip = attempt(rng, frames=60)
+        faulty = bent(clip, LAYOUT, key, 1, degrees)
+        (found,) = differences(faulty, reference)
+        assert (found.angle.key, "middle third" in found.when) == (key, True)
+        before, after = (kinematics_of(each, LAYOUT).angles[key][20:40].mean() for each in (clip, faulty))
+        assert after - before == pytest.approx(degrees)
+        assert found.degrees == pytest.approx(degrees, rel=0.5)  # these people also twist their hips
+
+
+def test_a_knee_that_caves_in_is_worded_so(reference):
+    clip = bent(attempt(np.random.default_rng(1), frames=60), LAYOUT, "left_hip_sideways", 1, -25)
+    assert clip.joints[30, LAYOUT.joints.index("left_knee"), 0] < 0  # it has crossed the middle
+    assert re.match(r"left hip: thigh 2\d° further in than usual", str(differences(clip, reference)[0]))
 
 
 def test_a_fault_in_the_whole_attempt_is_said_to_be_throughout(reference):
