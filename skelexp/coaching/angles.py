@@ -5,10 +5,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from skelexp.skeleton import Array, Indices, Layout
+from skelexp.skeleton import Array, Clip, Indices, Layout
+from skelexp.skeleton.losses import marked
+from skelexp.skeleton.view import reshaped
 
 _SIDES = ("left", "right")
 _MOST_OTHERS = 40
+# The confidence from which a joint counts as seen. MediaPipe's is the chance that it is not hidden.
+_SEEN, _SEEN_BY_MEDIAPIPE = 0.3, 0.5
 
 
 @dataclass(frozen=True)
@@ -72,6 +76,25 @@ def measured(joints: Array, layout: Layout, angles: Sequence[Angle]) -> Array:
     lengths = np.linalg.norm(first, axis=-1) * np.linalg.norm(second, axis=-1)
     cosines = (first * second).sum(axis=-1) / np.where(lengths > 0, lengths, np.nan)
     return np.degrees(np.arccos(cosines.clip(-1, 1)))
+
+
+def tracked(clip: Clip, layout: Layout, angles: Sequence[Angle]) -> Array:
+    """For a clip that is not cleaned, since a joint that was filled in has no measured angle."""
+    return measured(marked(reshaped(clip, layout), layout), layout, angles)
+
+
+def seen(clip: Clip, layout: Layout, angles: Sequence[Angle]) -> Array:
+    """Also NaN where the tracker only guessed the limb. A guess helps a verdict, but is no measurement."""
+    values = tracked(clip, layout, angles)
+    if clip.confidences is None:
+        return values
+    top = np.fmax.reduce(clip.confidences, axis=None)
+    least = max(top, 1) * (_SEEN_BY_MEDIAPIPE if layout.name.startswith("mediapipe") else _SEEN)
+    if not top >= least:  # a tool that doubts every point says nothing
+        return values
+    # The line on the trunk's side does not count: some depth cameras never vouch for the trunk.
+    ends = layout.locate([name for angle in angles for name in angle.second], clip.confidences[..., None])
+    return np.where(np.fmin(ends[:, 0::2, 0], ends[:, 1::2, 0]) < least, np.nan, values)
 
 
 def _human() -> Iterator[Angle]:

@@ -7,10 +7,10 @@ import numpy as np
 
 from skelexp.classifiers.kernel import pairwise
 from skelexp.coaching.alignment import STEPS, clock, in_steps
-from skelexp.coaching.angles import angles_of, bends_of, measured, mirror_order
+from skelexp.coaching.angles import angles_of, bends_of, measured, mirror_order, tracked
 from skelexp.skeleton import Array, Clip, Indices, Layout
-from skelexp.skeleton.losses import Mask, marked
-from skelexp.skeleton.view import reshaped, trunk_directions, up_axis
+from skelexp.skeleton.losses import Mask
+from skelexp.skeleton.view import trunk_directions, up_axis
 
 _LOW_USUAL_HIGH = 0.1, 0.5, 0.9
 
@@ -71,10 +71,7 @@ def postures_of(cleaned: Sequence[Clip], layout: Layout) -> Array:
 
 
 def curves_of(clips: Sequence[Clip], layout: Layout) -> Array:
-    """From clips that are not cleaned, since a joint that was filled in has no measured angle."""
+    """(clips, steps, angles), from clips that are not cleaned."""
     if not (angles := angles_of(layout, clips[0].joints.shape[2])):
         return np.empty((len(clips), STEPS, 0))
-    seen = (marked(reshaped(clip, layout), layout) for clip in clips)
-    return np.stack(
-        [in_steps(measured(j, layout, angles), clock(c)) for j, c in zip(seen, clips, strict=True)]
-    )
+    return np.stack([in_steps(tracked(clip, layout, angles), clock(clip)) for clip in clips])

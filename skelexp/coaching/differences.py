@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from skelexp.coaching.alignment import STEPS, at_steps, clock, in_steps
-from skelexp.coaching.angles import Angle, angles_of
+from skelexp.coaching.angles import Angle, angles_of, seen
 from skelexp.coaching.attempts import curves_of
 from skelexp.coaching.evidence import SPANS
 from skelexp.coaching.reference import Reference
@@ -51,8 +51,6 @@ class Difference:
 class Comparison:
     """Curves are (steps, angles), on the attempt's clock."""
 
-    angles: list[Angle]
-    curves: Array
     usual: Array
     spread: Array
     steps: Array
@@ -74,9 +72,11 @@ def compared(clip: Clip, layout: Layout, reference: Reference, quality: float) -
     (usual,), (steps,), (columns,) = reference.usual.expected(curves)
     (spread,) = at_steps(reference.usual.spread[:, columns][None], steps[None])
     (clarity,), (turns,), (plain,) = reference.departures(curves)
-    findings = list(_clear(clarity, turns, plain, reference.limit))
+    known = np.isfinite(in_steps(seen(clip, layout, angles), clock(clip)))
+    shown = np.stack([known[start:end].mean(axis=0) > 0.5 for start, end in SPANS])
+    findings = list(_clear(clarity * shown, turns, plain, reference.limit))
     if quality < 0.5:  # many joints that are off together look like style, but the verdict says otherwise
-        findings += _large(plain, spread, quality)
+        findings += _large(plain * shown, spread, quality)
     by_joint: dict[str, _Finding] = {}
     for finding in findings:
         by_joint.setdefault(angles[finding.column].joint, finding)
@@ -89,7 +89,7 @@ def compared(clip: Clip, layout: Layout, reference: Reference, quality: float) -
         first, last = clip.frame_numbers[rows].tolist()
         flat = clip.joints.shape[2] == 2
         differences.append(Difference(angles[column], float(degrees), than, when, first, last, flat))
-    return Comparison(angles, curves[0], usual, spread, steps, differences)
+    return Comparison(usual, spread, steps, differences)
 
 
 def _clear(clarity: Array, turns: Array, plain: Array, limit: float) -> Iterator[_Finding]:

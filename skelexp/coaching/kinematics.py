@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from skelexp.coaching.angles import angles_of, measured, twin_of
+from skelexp.coaching.angles import angles_of, seen, twin_of
 from skelexp.errors import ConfigError, DataError
 from skelexp.skeleton import Array, Clip, Layout
 from skelexp.skeleton.arrays import as_clips
-from skelexp.skeleton.losses import marked
-from skelexp.skeleton.view import reshaped
 
 _LEAST_SWING = 15  # degrees; a smaller range has no tempo worth giving
 
@@ -41,22 +39,23 @@ def kinematics_of(clip: Clip, layout: Layout) -> Kinematics:
     axes = clip.joints.shape[2]
     if not (angles := angles_of(layout, axes)):
         raise DataError(f"the layout {layout.name} has no anatomy, so it has no joint angles")
-    values, flat = measured(marked(reshaped(clip, layout), layout), layout, angles), axes == 2
+    values, flat = seen(clip, layout, angles), axes == 2
     curves = {angle.key: curve - angle.neutral for angle, curve in zip(angles, values.T, strict=True)}
-    seen = {joint: np.flatnonzero(np.isfinite(curve)) for joint, curve in curves.items()}
-    steady = {joint: _steadied(curves[joint][rows]) for joint, rows in seen.items() if len(rows)}
+    steady = {joint: _steadied(curve) for joint, curve in curves.items()}
     table = []
-    for joint, curve in steady.items():
-        twin = twin_of(joint)
-        ranges = sorted([np.ptp(curve), np.ptp(steady[twin])]) if twin != joint and twin in steady else None
+    for joint, whole in steady.items():
+        if not len(rows := np.flatnonzero(np.isfinite(whole))):
+            continue
+        curve, twin = whole[rows], twin_of(joint)
         table.append(
             {
                 "joint": joint,
                 "least": round(float(curve.min()), 1),
                 "most": round(float(curve.max()), 1),
                 "range": round(float(np.ptp(curve)), 1),
-                "symmetry": round(float(ranges[0] / ranges[1]), 3) if ranges and ranges[1] > 1e-6 else None,
-                **_tempo(curve, clip.frames(seen[joint])),
+                "symmetry": _symmetry(whole, steady[twin]) if twin != joint and twin in steady else None,
+                **_tempo(curve, clip.frames(rows)),
+                "seen": round(len(curve) / len(values), 2),
                 "measured": "as seen by the camera" if flat else "in 3D",
             }
         )
@@ -65,8 +64,20 @@ def kinematics_of(clip: Clip, layout: Layout) -> Kinematics:
 
 def _steadied(curve: Array) -> Array:
     """The median of three frames, so that one glitch does not set a range."""
-    padded = np.pad(curve, 1, mode="edge")
-    return np.median([padded[:-2], curve, padded[2:]], axis=0)
+    steady, known = curve.copy(), np.isfinite(curve)
+    own = curve[known]
+    before, after = np.append(own[:1], own[:-1]), np.append(own[1:], own[-1:])
+    steady[known] = own.clip(np.minimum(before, after), np.maximum(before, after))
+    return steady
+
+
+def _symmetry(curve: Array, twin: Array) -> float | None:
+    """Over the frames that show both sides, if most do."""
+    both = np.isfinite(curve + twin)
+    if both.mean() < 0.5:
+        return None
+    smaller, larger = sorted([np.ptp(curve[both]), np.ptp(twin[both])])
+    return round(float(smaller / larger), 3) if larger > 1e-6 else None
 
 
 def _tempo(curve: Array, clip: Clip) -> dict[str, float | None]:

@@ -7,9 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from skelexp.coaching.alignment import STEPS, clock
-from skelexp.coaching.angles import angles_of
-from skelexp.coaching.attempts import curves_of
+from skelexp.coaching.alignment import STEPS, clock, in_steps
+from skelexp.coaching.angles import angles_of, seen
 from skelexp.coaching.explanation import Explanation
 from skelexp.display.explanations import NOT_MEDICAL, facts_of
 from skelexp.display.labels import SYNTHETIC, Row, title_of
@@ -74,10 +73,13 @@ def _upright_as_recorded(clip: Clip) -> Clip:
 
 def _curves(model: Model, explanation: Explanation) -> list[dict[str, Any]]:
     """Those with a difference come first."""
-    (own,), comparison = curves_of([explanation.clip], model.layout), explanation.comparison
+    clip, comparison = explanation.clip, explanation.comparison
+    if not (angles := angles_of(model.layout, model.axes)):
+        return []
+    own = in_steps(seen(clip, model.layout, angles), clock(clip))
     differences = {each.angle: each for each in comparison.differences} if comparison else {}
     curves = []
-    for column, angle in enumerate(angles_of(model.layout, model.axes)):
+    for column, angle in enumerate(angles):
         curve: dict[str, Any] = {
             "name": f"{angle.name}, {angle.verb}",
             "own": _plain(own[:, column] - angle.neutral, 1),
@@ -89,7 +91,7 @@ def _curves(model: Model, explanation: Explanation) -> list[dict[str, Any]]:
                 "high": _plain((usual + reach).clip(max=180) - angle.neutral, 1),
             }
         if difference := differences.get(angle):
-            frames, clip = [difference.first_frame, difference.last_frame], explanation.clip
+            frames = [difference.first_frame, difference.last_frame]
             curve["span"] = _plain(np.interp(frames, clip.frame_numbers, clock(clip)), 4)
         if np.isfinite(own[:, column]).any():
             curves.append(curve)

@@ -70,6 +70,21 @@ def test_a_knee_that_caves_in_is_worded_so(reference):
     assert re.match(r"left hip: thigh 2\d° further in than usual", str(differences(clip, reference)[0]))
 
 
+@pytest.mark.parametrize("quality", [0.05, 1])
+def test_a_limb_that_the_tracker_only_guessed_is_no_measurement(reference, quality):
+    clip = bent(attempt(np.random.default_rng(1), frames=60), LAYOUT, "left_knee", 1)
+    clip, confidences = bent(clip, LAYOUT, "right_elbow", 0), np.full(clip.joints.shape[:2], 0.9)
+    confidences[12:48, LAYOUT.joints.index("left_ankle")] = 0.2
+    hidden = replace(clip, confidences=confidences)
+    assert [each.angle.joint for each in differences(hidden, reference, quality)] == ["right_elbow"]
+    rows = {row["joint"]: (row["seen"], row["symmetry"]) for row in kinematics_of(hidden, LAYOUT).table}
+    assert (rows["left_knee"], rows["right_knee"]) == ((0.4, None), (1, None))
+    assert rows["left_hip"] == (1, pytest.approx(1, abs=0.05))
+    for unsaid in 0, np.nan:
+        found = differences(replace(clip, confidences=np.full_like(confidences, unsaid)), reference, quality)
+        assert {each.angle.joint for each in found} == {"left_knee", "right_elbow"}
+
+
 def test_a_fault_in_the_whole_attempt_is_said_to_be_throughout(reference):
     clip = throughout(attempt(np.random.default_rng(1)), "left_elbow", 30)
     assert [(each.angle.joint, each.when) for each in differences(clip, reference)] == [
