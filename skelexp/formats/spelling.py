@@ -10,6 +10,11 @@ def plain(text: str) -> str:
     return unicodedata.normalize("NFKC", text).casefold().removesuffix(".") or text
 
 
+def means_totals(text: str) -> bool:
+    """Whether it heads a spreadsheet's last row of sums."""
+    return plain(text).removesuffix(":") in ("total", "totals", "grand total", "sum")
+
+
 def label_key(text: str) -> str:
     """Also the same for "sit down", sit_down and SitDown, and for a1 and a01."""
     joined = re.sub(r"(?<=[^\W\d_])[-_ ]+(?=[^\W_])|(?<=\d)[-_ ]+(?=[^\W\d_])", "", plain(text))

@@ -69,6 +69,14 @@ def test_every_container_holds_the_same(read, form, name):
     assert_allclose(recording.times, COUNT / 10)
 
 
+@pytest.mark.parametrize("name", ["Total", "SUM:"])
+def test_a_last_row_of_totals_is_no_clip(read, name):
+    table = wide(frame=COUNT, clip="total")
+    recording = read(pd.concat([table, table.sum().to_frame().T.assign(clip=name)]))
+    assert_array_equal(recording.points[:, 0], POINTS)
+    assert "The last row holds totals, and is passed over." in recording.notes
+
+
 def test_a_workbooks_sheets_are_recordings(tmp_path):
     with pd.ExcelWriter(tmp_path / "a.xlsx") as book:
         pd.DataFrame({"note": ["hello"]}).to_excel(book, sheet_name="about")

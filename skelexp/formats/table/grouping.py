@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skelexp.formats.frames import Numbers
-from skelexp.formats.spelling import commonest_spellings, label_key, plain, subject_key
+from skelexp.formats.spelling import commonest_spellings, label_key, means_totals, plain, subject_key
 from skelexp.formats.table import timing
 from skelexp.formats.table.columns import NO_COLUMN, Chosen, named_for
 from skelexp.formats.table.contents import Table, TextColumn
@@ -64,6 +64,8 @@ class Grouping:
         for text in texts:
             breaks |= text.codes[1:] != text.codes[:-1]
         self._breaks = np.concatenate([[0], np.cumsum(breaks)])
+        self.named_rows = self._find_named_rows()
+        """The rows under each name in the clip column."""
 
     def is_plain(self, rows: Indices) -> bool:
         """Whether the rows lie together and in order, with one body and no fact that changes."""
@@ -77,13 +79,16 @@ class Grouping:
     def codes(self, role: str) -> Numbers:
         return self.texts[self.roles[role]].codes.astype(np.int64) if role in self.roles else self._zeros
 
-    def named_rows(self) -> list[tuple[str, Indices]]:
-        """The rows under each name in the clip column."""
+    def _find_named_rows(self) -> list[tuple[str, Indices]]:
         if not self.clips:
             return [(self.table.name, np.arange(len(self._zeros)))]
         spellings: dict[str, list[tuple[str, Indices]]] = {}
         for rows in groups(self.clips.codes):
-            spellings.setdefault(plain(name := self.clips.at(rows[0])), []).append((name, rows))
+            name = self.clips.at(rows[0])
+            if 0 < rows[0] == len(self._zeros) - 1 and means_totals(name):
+                self.notes.append("The last row holds totals, and is passed over.")
+            else:
+                spellings.setdefault(plain(name), []).append((name, rows))
         return [each for alike in spellings.values() for each in self._without_slips(alike)]
 
     def namesakes(self, name: str, rows: Indices) -> list[tuple[str, Indices]]:

@@ -74,7 +74,7 @@ class TableRecordings:
     def recordings(self, problems: list[str]) -> list[Recording]:
         """One that cannot be used adds to ``problems``."""
         found = []
-        for name, rows in self._grouping.named_rows():
+        for name, rows in self._grouping.named_rows:
             try:
                 if not name:
                     raise self._table.rows.error(rows[0], "the clip cell is empty")

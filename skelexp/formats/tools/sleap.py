@@ -10,6 +10,7 @@ import numpy as np
 
 from skelexp.errors import DataError
 from skelexp.formats.base import Format
+from skelexp.formats.spelling import means_totals
 from skelexp.formats.tools import hdf5
 from skelexp.formats.tools.detections import gather, recording_of
 from skelexp.formats.tools.naming import with_names
@@ -57,7 +58,7 @@ def _read_csv(path: Path) -> list[Recording]:
         raise sheet.error(f"it has no column {lacking[0]}")
     track, *columns = (place[_key(column)] for column in wanted)
     rows, (tracks,) = sheet.body(columns, [track])
-    if tracks.values[tracks.codes[-1]].lower() in ("total", "sum"):
+    if means_totals(tracks.values[tracks.codes[-1]]):
         raise rows.error(-1, "a row of totals is not a body. Remove it")
     frame_ids, frames = np.unique(rows.whole(0, "frame number"), return_inverse=True)
     values = rows.values[:, 1:].reshape(len(frames), len(names), len(parts))
