@@ -1,6 +1,6 @@
 """Coaches for a data set's activities, and how well they judge people whom they have not seen."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -101,8 +101,14 @@ class Coaching:
             coaches[label] = replace(coach, example=poses, example_name=example.name)
         return coaches
 
-    def validated(self, recipe: Recipe, train: Indices) -> Judged:
-        return self.joined([(clips, said) for _, clips, said in self._taught(recipe, train).values()])
+    def validated(self, recipe: Recipe, train: Indices) -> float:
+        """The merit on held-out folds. Trials that differ only in the classifier share it."""
+
+        def merit() -> float:
+            taught = self._taught(recipe, train).values()
+            return self.joined([(clips, said) for _, clips, said in taught]).merit
+
+        return self._bench.cache.get("merit", self._key(recipe, train), merit)
 
     def tested(self, recipe: Recipe, train: Indices, test: Indices) -> list[tuple[Indices, Verdicts]]:
         """Each test clip goes to the coach of its true activity."""
@@ -137,8 +143,10 @@ class Coaching:
                     taught[label] = coach, clips, said
             return taught
 
-        key = feature_key(recipe), recipe.svm.scaling, self._folds, train.tobytes()
-        return self._bench.cache.newest("coaches", key, teach_all)
+        return self._bench.cache.newest("coaches", self._key(recipe, train), teach_all)
+
+    def _key(self, recipe: Recipe, train: Indices) -> Hashable:
+        return feature_key(recipe), recipe.svm.scaling, self._folds, train.tobytes()
 
     def _reference(
         self, clips: Indices, attempts: Attempts, folds: Sequence[Indices]

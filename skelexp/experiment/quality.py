@@ -40,7 +40,7 @@ class QualityTask(ActivityTask):
     def select(self, recipe: Recipe, train: Indices) -> Selection:
         """A verdict is of use only if the activity was recognised first, so a trial needs both."""
         selection = select(self.bench, recipe, train, self.settings.protocol.folds)
-        merit = self.coaching.validated(selection.recipe, train).merit
+        merit = self.coaching.validated(selection.recipe, train)
         return replace(selection, accuracy=selection.accuracy * merit)
 
     def evaluate(self, choose: Chooser | None = None) -> Evaluation:
@@ -55,7 +55,7 @@ class QualityTask(ActivityTask):
         coaching, dataset = self.coaching, self.dataset
         validation, parts = [], []
         for each in outcome.rounds:  # both at once, while the round's coaches are in the cache
-            validation.append(coaching.validated(each.selection.recipe, each.split.train).merit)
+            validation.append(coaching.validated(each.selection.recipe, each.split.train))
             parts += coaching.tested(each.selection.recipe, each.split.train, each.split.test)
         tested = coaching.joined(parts)
         model = replace(outcome.model, coaches=coaching.coaches(outcome.model.recipe, outcome.train))

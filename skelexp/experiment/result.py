@@ -80,7 +80,8 @@ class Result:
 
     def row(self) -> JobRow:
         recipe = self.model.recipe
-        chosen = {name: f"{value:.5g}" for name, value in recipe.svm.chosen.items()}
+        tuned = recipe.svm.chosen if len(self.model.classes) > 1 else {}
+        chosen = {name: f"{value:.5g}" for name, value in tuned.items()}
         return JobRow(
             name=recipe.representation.name,
             chosen={"bins": str(self.params.get("representation.bins", ""))} | chosen,

@@ -1,12 +1,12 @@
 """A search as a job: resumed from the store, and logged trial by trial."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 
 from skelexp.display import summary
-from skelexp.errors import TrackingError
+from skelexp.errors import ConfigError, TrackingError
 from skelexp.evaluation.experiment import EVERYONE
 from skelexp.evaluation.scores import Scores
 from skelexp.evaluation.selection import Selection
@@ -18,12 +18,23 @@ from skelexp.experiment.study_files import study_files
 from skelexp.experiment.task import Evaluation
 from skelexp.experiment.values import grid_metrics, recipe_params
 from skelexp.model.file import MODEL_FILE, load_model
+from skelexp.search.space import Dimension
 from skelexp.search.study import Study
 from skelexp.search.trial import Trial
 from skelexp.skeleton import Indices
 from skelexp.store.record import CHOSEN, ERROR, KEY, NAME, STUDY, SWEEP, SYNTHETIC, TRIAL, Record, now
 from skelexp.store.runs import StoredRun
 from skelexp.store.study import StudyLog, sole_owner
+
+
+def _with_effect(dimensions: Mapping[str, Dimension], activities: int) -> Mapping[str, Dimension]:
+    """One activity needs no classifier. Only its scaling is used."""
+    if activities > 1:
+        return dimensions
+    idle = {key for key in dimensions if key.startswith("svm.")} - {"svm.scaling"}
+    if not (kept := {key: each for key, each in dimensions.items() if key not in idle}):
+        raise ConfigError("nothing to search: with one activity, the classifier's settings have no effect")
+    return kept
 
 
 class TrackedStudy:
@@ -37,7 +48,7 @@ class TrackedStudy:
             bench=bench,
             recipe=settings.recipe,
             search=settings.search,
-            dimensions=settings.dimensions,
+            dimensions=_with_effect(settings.dimensions, len(bench.activities)),
             select=job.task.select,
             seed=settings.general.seed,
             listener=self.log_trial,

@@ -26,7 +26,7 @@ def study_files(study: Study, split: str, score: str) -> Files:
     classifier = study.recipe.svm
     searched = [key for key in map(classifier.key, classifier.tuned) if key in study.dimensions]
     keys = [key for key in searched if all(trial.params[key] != "auto" for trial in sound)]
-    if keys and len(study.bench.activities) > 1:  # with one, the classifier's settings have no effect
+    if keys:
         files["grid.png"] = search_plots.trials_png(sound, study.best[split], keys, title, measure)
     return files
 

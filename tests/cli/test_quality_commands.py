@@ -11,6 +11,7 @@ from squats import KNEE, LAYOUT, attempt, lesson, write
 
 import skelexp
 from skelexp.display import search_plots
+from skelexp.errors import ConfigError
 from skelexp.experiment.showing import subject_matter
 
 WORDS = "dataset.path=all.csv", "representation=fusion"
@@ -77,6 +78,18 @@ def test_show_draws_the_misjudged_attempts(squats):
     with squats.inside():
         titles = [title for title, _ in subject_matter(["best"], None)[2]]
     assert titles[0].startswith("wrong/take0: quality 0, judged 0.")
+
+
+def test_a_search_on_one_activity_leaves_the_classifier_alone(squats):
+    words = "task=quality", "squats", "search=optuna", "search.trials=3", "representation=hod"
+    with squats.inside():
+        result = skelexp.run(*words, log=False)
+        with pytest.raises(ConfigError, match="with one activity"):
+            skelexp.run(*words, "representation.bins=4", log=False)
+    assert [key for key in result.params if key.startswith("search.space.")] == [
+        "search.space.representation.bins"
+    ]
+    assert list(result.row().chosen) == ["bins"]
 
 
 def test_tables_and_subtitles_give_the_verdict_and_no_empty_confidence(squats):
