@@ -59,9 +59,12 @@ def _ranking(runs: Sequence[StoredRun], total: int) -> str:
         for run, verdict in zip(runs, verdicts, strict=True)
     ]
     tested = _TESTED[first.score]
+    protocol = first.params["protocol"]
+    if protocol == "loso" and subjects < 2:  # there was nobody to leave out
+        protocol = "folds of clips"
     title = (
         f"{printable(first.params['dataset'])}{' (synthetic)' if first.synthetic else ''},"
-        f" {first.params['protocol']}, data {first.data_and_split[0][:8]}:"
+        f" {protocol}, data {first.data_and_split[0][:8]}:"
         f" {first.metrics['n_test']:.0f} {tested}"
     )
     lines = [
@@ -78,7 +81,7 @@ def _ranking(runs: Sequence[StoredRun], total: int) -> str:
             " Name two runs, as in `skelexp compare RUN RUN`."
         )
     elif len(runs) > 1:
-        advice = "; try protocol=loso" if first.params["protocol"] == "standard" else ""
+        advice = "; try protocol=loso" if protocol == "standard" else ""
         lines.append(f"A paired test needs {_FEWEST_FOR_ONE} test subjects, and here are {subjects}{advice}.")
     return "\n".join(lines)
 

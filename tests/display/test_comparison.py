@@ -31,3 +31,9 @@ def test_a_gap_is_not_called_noise_where_no_outcome_could_be_more(project):
     three = comparison(runs, "test", 20)
     assert three.count("cannot tell") == 2 and "noise" not in three and "Name two runs" in three
     assert "more than noise" in comparison(runs[:2], "test", 20)
+
+
+def test_a_test_that_left_nobody_out_is_not_called_loso(project):
+    with project.inside():
+        tables = [comparison([stored(10, subjects)], "test", 20) for subjects in (1, 2)]
+    assert [table.split(", ")[1] for table in tables] == ["folds of clips", "loso"]
