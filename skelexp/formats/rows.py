@@ -3,12 +3,10 @@
 import csv
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import orjson
 from numpy.typing import NDArray
 
 from skelexp.errors import DataError
@@ -17,7 +15,6 @@ from skelexp.skeleton import Array
 
 # How spreadsheets, R and the Microsoft C library write a value that is not there.
 _NO_VALUE = re.compile(r"|-+|#?n/?a|null|none|-?nan\(ind\)|-?1\.#(ind|qnan|inf)0*", re.IGNORECASE)
-_MOST_FOR_JSON = 500_000  # numbers, each of which is a Python object for a moment
 _COMMENT = re.compile(r"```|#(?!N/A|[A-Z/0]+[!?])")  # but not a spreadsheet's #VALUE!
 
 
@@ -104,20 +101,6 @@ def read_rows(path: Path, width: int, form: str) -> Rows:
     return rows[1:] if len(rows.values) > 1 and numbers_columns(rows.values[0]) else rows
 
 
-def _plain_rows(lines: list[str], width: int) -> Array:
-    """Of numbers with blanks or commas between them; anything else is a ValueError."""
-    if len(lines) * width < _MOST_FOR_JSON:
-        # Reading is a third of a course run, and orjson reads digits three times as fast as NumPy.
-        text = " _ ".join(lines).encode() + b" _"
-        if not text.translate(None, b"0123456789.- _") and b"-0 " not in text:  # JSON has no whole -0
-            with suppress(ValueError):
-                cells = orjson.loads(b"[%b]" % text.replace(b" ", b",").replace(b"_", b"null"))
-                table = np.fromiter(cells, float, len(cells)).reshape(len(lines), width + 1)
-                if np.isnan(table[:, -1]).all() and not np.isnan(table[:, :-1]).any():  # null ends each line
-                    return table[:, :-1]
-    return np.loadtxt(lines, comments=None, delimiter="," if "," in lines[0] else None, ndmin=2)
-
-
 def parse_rows(
     origin: str | Path, lines: list[str], width: int, form: str, picked: Sequence[int] | None = None
 ) -> Rows:
@@ -128,7 +111,7 @@ def parse_rows(
         raise DataError(f"{origin}, line 1: the file is empty")
     numbers = picked or range(1, len(lines) + 1)
     try:
-        values = _plain_rows(lines, width)
+        values = np.loadtxt(lines, comments=None, delimiter="," if "," in lines[0] else None, ndmin=2)
         if values.shape == (len(lines), width):
             return Rows(origin, values, numbers)
     except ValueError:
