@@ -44,7 +44,7 @@ def _with_anatomy(recording: Recording, layout: Layout | None, messages: Message
         return recording
     match = match_joints(own.joints, layout, bones=own.bones, samples=[main_person(recording).joints])
     for note in match.notes:
-        messages.say(note)
+        messages.say(note.replace("layout=", "--layout"))  # this command takes flags, not settings
     confidences = None if recording.confidences is None else recording.confidences.take(match.columns, axis=2)
     points = recording.points.take(match.columns, axis=2)
     return replace(recording, points=points, confidences=confidences, layout=match.layout)
