@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from skelexp.skeleton import Array, Clip, Indices, Layout
-from skelexp.skeleton.losses import marked
+from skelexp.skeleton.losses import full_confidence, marked
 from skelexp.skeleton.view import reshaped
 
 _SIDES = ("left", "right")
@@ -88,9 +88,9 @@ def seen(clip: Clip, layout: Layout, angles: Sequence[Angle]) -> Array:
     values = tracked(clip, layout, angles)
     if clip.confidences is None:
         return values
-    top = np.fmax.reduce(clip.confidences, axis=None)
-    least = max(top, 1) * (_SEEN_BY_MEDIAPIPE if layout.name.startswith("mediapipe") else _SEEN)
-    if not top >= least:  # a tool that doubts every point says nothing
+    share = _SEEN_BY_MEDIAPIPE if layout.name.startswith("mediapipe") else _SEEN
+    least = share * full_confidence(clip.confidences)
+    if not (clip.confidences >= least).any():  # a tool that doubts every point says nothing
         return values
     # The line on the trunk's side does not count: some depth cameras never vouch for the trunk.
     ends = layout.locate([name for angle in angles for name in angle.second], clip.confidences[..., None])

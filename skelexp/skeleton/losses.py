@@ -33,6 +33,11 @@ def lost_joints(joints: Array) -> Mask:
     return lost
 
 
+def full_confidence(confidences: Array) -> float:
+    """Mostly 1, but some tools count to 2 or to 100."""
+    return max(np.fmax.reduce(confidences, axis=None), 1)
+
+
 @np.errstate(all="ignore")  # the audit reports absurd coordinates
 def lost_points(clip: Clip, layout: Layout) -> Mask:
     """(frames, joints): ``lost_joints``, without a root at the origin, and with junk of low confidence."""
@@ -40,10 +45,8 @@ def lost_points(clip: Clip, layout: Layout) -> Mask:
     if lost[0].any():
         lost &= ~_root_at_origin(clip.joints, lost, layout)
     if clip.confidences is not None:
-        # Some tools count to 2 or to 100. One that gives every point 0 says nothing.
-        top = np.fmax.reduce(clip.confidences, axis=None)
-        doubtful = (clip.confidences < DOUBTFUL * max(top, 1)) & ~lost
-        if doubtful.any() and (~doubtful & ~lost).any():
+        doubtful = (clip.confidences < DOUBTFUL * full_confidence(clip.confidences)) & ~lost
+        if doubtful.any() and (~doubtful & ~lost).any():  # a tool that gives every point 0 says nothing
             lost |= _junk(np.where(lost[..., None], np.nan, clip.joints), doubtful)
     return lost
 
